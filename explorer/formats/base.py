@@ -45,6 +45,7 @@ class Clue(NamedTuple):
     suspect: bool = False  # taken as an inferred cause of the attempt's next failure
     prompt: bool = False  # taken as an inferred cause of every failure until the next prompt
     reasonless: bool = False  # a failure that takes its reason from the latest suspect or failure
+    only_if_open: bool = False  # ignored unless an attempt is under way
     name: str = ""  # how later clues refer to this event, besides its id
     refers: tuple[str, ...] = ()  # names or ids of the events that the record gives as its causes
     awaits: bool = False  # a call: reported as never returned unless a later clue refers to it
@@ -59,6 +60,8 @@ class Format:
     self_contained: ClassVar[bool] = False
     # Types that the trace reads besides warnings and errors. None reads all but debug events.
     clue_types: ClassVar[frozenset[str] | None] = frozenset()
+    # Top-level keys that the body pane lists first.
+    telling_keys: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -99,6 +102,10 @@ class Format:
     def clue(self, body: Record, mark: int) -> Clue | None:
         """What the event means for a failure trace. `mark` is the index's, after linking."""
         return Clue(self.summary(body), failure=mark == ERROR, suspect=mark == WARNING)
+
+    def seal_holds(self, body: Record) -> bool:
+        """False if the record carries a checksum of itself that does not match."""
+        return True
 
     @classmethod
     def outside_titles(cls, path: str) -> dict[str, str]:

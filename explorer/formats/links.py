@@ -15,8 +15,8 @@ CREATED = "created"  # [title, parent or "", waits for a gate]; only the first c
 TITLE = "title"  # [rank, text, replaces a title of the same rank]; a higher rank wins
 PARENT = "parent"  # task id
 STATUS = "status"  # [status, the producer's own word or None]
-STARTED = "started"  # None: running until the next STATUS or STOPPED, unless completed or closed
-STOPPED = "stopped"  # True if it was cut off, False if it never began
+STARTED = "started"  # the run's id or None: running until STATUS or STOPPED, unless completed or closed
+STOPPED = "stopped"  # [cut off, rather than never begun; the run's id, or "" for any run]
 TOKENS = "tokens"  # output tokens to add
 DEPENDS = "depends"  # [task waited for, kind of edge, whether the edge now exists]
 GATE_CLEARED = "gate_cleared"  # None
@@ -69,8 +69,7 @@ class Links:
 
     def define(self, key: str, owners: Owners) -> None:
         """Make `join(key)` mean `owners`, which `own` returned, for later rows."""
-        if owners:
-            self.defined[JOIN + key] = owners
+        self.defined[JOIN + key] = owners
 
     def note(self, row: int, verb: str, value: Any = None, task_id: str = "") -> None:
         """Record what a row does to `task_id` or, without one, to the row's owners."""
