@@ -5,6 +5,10 @@ class EvexError(Exception):
     """Base class of every expected failure."""
 
 
+class CancelledError(EvexError):
+    """The caller asked for the work to stop."""
+
+
 class LogChangedError(EvexError):
     """A file no longer holds the bytes that were indexed. `Log.refresh()` catches up."""
 

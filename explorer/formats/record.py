@@ -14,7 +14,7 @@ from explorer.text import encodable
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w.-]+ +\| +(?=\{))?")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789:,[-\t", b"000000000     ")
 _LONG_INTEGER = b" " + b"0" * 19
-_LAST_TIME = 253_402_214_400  # the year 9999, the last that `datetime` can show in any zone
+LAST_TIME = 253_402_214_400  # the year 9999, the last that `datetime` can show in any zone
 
 
 def json_text(line: bytes) -> bytes:
@@ -84,4 +84,4 @@ def epoch_seconds(value: object) -> float:
             return NO_TIME
     except (ValueError, OverflowError):
         return NO_TIME
-    return seconds if 0 <= seconds < _LAST_TIME else NO_TIME
+    return seconds if 0 <= seconds < LAST_TIME else NO_TIME

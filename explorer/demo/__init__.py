@@ -1,0 +1,1 @@
+"""Synthetic Flowness ledgers, for the demo, the tests and the benchmarks."""

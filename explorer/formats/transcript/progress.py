@@ -1,0 +1,46 @@
+"""Noting a conversation's status and title as its lines go by."""
+
+from typing import Any
+
+from explorer.formats.links import STATUS, TITLE, Links
+
+# Ranks of a title. From SUMMARISED up, the latest of a rank holds; below it, the first.
+MAKESHIFT, HINTED, ASKED, SUMMARISED, GENERATED, NAMED = range(6)
+TITLE_LENGTH = 120
+_MOST_TASKS = 16
+
+Status = tuple[str, str | None]  # with the producer's own word
+RUNNING: Status = ("running", None)
+# Some versions record no end of a turn, so a last reply may or may not be the end.
+UNSETTLED: Status = ("unknown", None)
+
+
+def remember(recent: dict[str, Any], key: str, value: Any, most: int) -> None:
+    """Keep the carry small, in a way that does not depend on where a file's parts divide."""
+    recent[key] = value
+    if len(recent) > most:
+        del recent[next(iter(recent))]
+
+
+def token_count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 1 << 40 else None
+
+
+class Progress:
+    """Notes only what changes a task."""
+
+    def __init__(self, links: Links) -> None:
+        self._links = links
+        self.statuses: dict[str, str] = links.carry.setdefault("statuses", {})
+        self._ranks: dict[str, int] = links.carry.setdefault("ranks", {})
+
+    def status(self, row: int, task_id: str, status: Status) -> None:
+        if self.statuses.get(task_id) != status[0]:
+            remember(self.statuses, task_id, status[0], _MOST_TASKS)
+            self._links.note(row, STATUS, list(status), task_id)
+
+    def title(self, row: int, task_id: str, rank: int, title: str) -> None:
+        replaces = rank >= SUMMARISED
+        if title and rank + replaces > self._ranks.get(task_id, -1):
+            remember(self._ranks, task_id, rank, _MOST_TASKS)
+            self._links.note(row, TITLE, [rank, title, replaces], task_id)

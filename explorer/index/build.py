@@ -1,0 +1,230 @@
+"""The one fold: lines are skimmed into drafts, and drafts are linked, in order, into parts."""
+
+import math
+import zlib
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, compress
+from typing import Any, NamedTuple
+
+import orjson
+from xxhash import xxh3_64_intdigest as digest_of
+
+from explorer import formats
+from explorer.formats.base import BLANK, DAMAGED, NO_SEQ, NO_TIME, Context, Format, Skim
+from explorer.formats.links import JOIN, Links
+from explorer.formats.record import LAST_TIME, json_text, read_record
+from explorer.index.part import INDEX_VERSION, LARGE_RECORD, Built, PartInfo, decode, encode
+from explorer.source.lines import Oversize
+from explorer.text import one_line
+
+PART_BYTES = 12 << 20  # a whole Flowness segment
+PART_ROWS = 1 << 15
+_EDGE_BYTES = 4096
+_DAMAGED: Skim = ("", NO_SEQ, NO_TIME, DAMAGED, ("", "", ""), (), None)
+_BLANK: Skim = ("", NO_SEQ, NO_TIME, BLANK, ("", "", ""), (), None)
+NO_ID = digest_of(b"")
+
+
+class Dialect(NamedTuple):
+    """How one file is read."""
+
+    name: str
+    context: Context
+
+    def format(self) -> Format:
+        return formats.named(self.name)(self.context)
+
+
+class Draft(NamedTuple):
+    """Skimmed lines. It depends only on their bytes and the dialect, so drafts are made in parallel."""
+
+    info: PartInfo
+    sections: dict[str, bytes]
+    facts: list[tuple[int, Any]]
+    lacks_times: bool
+
+
+def line_digest(line: bytes) -> int:
+    """The same for a last line before and after its newline arrives."""
+    return digest_of(line if line.endswith(b"\n") else line + b"\n")
+
+
+def drafts(batches: Iterable[list[bytes]], start: int, reader: Format) -> Iterator[Draft]:
+    sheet = _Sheet(start, reader)
+    for lines in batches:
+        last = lines[-1]
+        unfinished = not (last.finished if type(last) is Oversize else last.endswith(b"\n"))
+        if sheet.sizes and (unfinished or sheet.end - sheet.start >= PART_BYTES or len(sheet.sizes) >= PART_ROWS):
+            yield sheet.draft()
+            sheet = _Sheet(sheet.end, reader)
+        sheet.add(lines, unfinished)
+    if sheet.sizes:
+        yield sheet.draft()
+
+
+class _Sheet:
+    def __init__(self, start: int, reader: Format) -> None:
+        self.start = self.end = start
+        self.reader = reader
+        self.sizes: list[int] = []
+        self.hashes: list[int] = []
+        self.skims: list[Skim] = []
+        self.large: list[tuple[int, str, str]] = []
+        self.oversize: list[int] = []
+        self.head = self.tail = b""
+        self.unfinished = self.waiting = False
+
+    def add(self, lines: list[bytes], unfinished: bool) -> None:
+        first, sizes = lines[0], list(map(len, lines))
+        skims: list[Any] = [None]
+        if type(first) is Oversize:
+            self.oversize.append(len(self.sizes))
+            sizes, self.tail = [first.size], b""
+        else:
+            # Parsing half of a huge record at each of its writes would be quadratic.
+            if not unfinished or first[-64:].rstrip().endswith(b"}"):
+                skims = list(map(self.reader.skim, lines))
+            self.tail = b"".join(line[-_EDGE_BYTES:] for line in lines[-8:])[-_EDGE_BYTES:]
+        if not all(skims):
+            skims = [skim or (_DAMAGED if json_text(line).strip() else _BLANK) for skim, line in zip(skims, lines, strict=True)]
+        if not self.sizes:
+            self.head = b"".join(line[:_EDGE_BYTES] for line in lines[:8])[:_EDGE_BYTES]
+        # Only a batch's last line can be longer than a block.
+        if sizes[-1] > LARGE_RECORD and skims[-1] is not _DAMAGED and (body := read_record(lines[-1], False)):
+            self.large.append((len(self.sizes) + len(lines) - 1, skims[-1][0], one_line(self.reader.summary(body))))
+        self.unfinished = unfinished
+        self.waiting = unfinished and skims[0] is _DAMAGED and json_text(first[:200]).lstrip().startswith(b"{")
+        self.hashes += map(line_digest if unfinished or type(first) is Oversize else digest_of, lines)
+        self.skims += skims
+        self.sizes += sizes
+        self.end += sum(sizes)
+
+    def draft(self) -> Draft:
+        ids, seqs, times, marks, kinds, keys, facts = zip(*self.skims, strict=True)
+        codes = {kind: code for code, kind in enumerate(dict.fromkeys(kinds))}
+        time_range = [min(times), max(times)]
+        lacks_times = math.isnan(sum(times)) or not 0 <= time_range[0] <= time_range[1] < LAST_TIME
+        if lacks_times:
+            times = tuple(time if 0 <= time < LAST_TIME else NO_TIME for time in times)
+        seq_range = [min(seqs), max(seqs)]
+        if seq_range[0] == NO_SEQ:
+            seq_range = value_range([seq for seq in seqs if seq != NO_SEQ])
+        values = {
+            "offsets": accumulate(self.sizes, initial=self.start),
+            "hashes": self.hashes,
+            "ids": list(map(digest_of, map(str.encode, ids))),
+            "seqs": seqs,
+            "times": times,
+            "marks": marks,
+            "codes": list(map(codes.__getitem__, kinds)),
+            "kinds": list(codes),
+            "keys": keys,
+            "large": self.large,
+        }
+        sections = {name: encode(name, value) for name, value in values.items()}
+        info = PartInfo(
+            id=0,
+            start=self.start,
+            end=self.end,
+            first_row=0,
+            rows=len(ids),
+            digest=0,
+            edges=[len(self.head), digest_of(self.head), len(self.tail), digest_of(self.tail)],
+            unfinished=self.unfinished,
+            waiting=self.waiting,
+            damaged=sections["marks"].count(DAMAGED),
+            blank=sections["marks"].count(BLANK),
+            oversize=self.oversize,
+            seq_range=seq_range,
+            time_range=time_range,
+            gaps=[],
+            defines=False,
+            needs=False,
+        )
+        has_fact = [fact is not None for fact in facts]
+        return Draft(info, sections, list(compress(enumerate(facts), has_fact)), lacks_times)
+
+
+def value_range(values: list[Any]) -> list[Any]:
+    return [min(values), max(values)] if values else []
+
+
+def first_digest(dialect: Dialect) -> int:
+    """Where a file's running digest starts: the same bytes read another way are another history."""
+    return zlib.crc32(orjson.dumps([INDEX_VERSION, *dialect]))
+
+
+def part_id(file_name: str, info: PartInfo) -> int:
+    """The same for the same bytes, so that processes which share a cache agree."""
+    return digest_of(repr((file_name, info.start, info.end, info.digest)).encode()) >> 5
+
+
+def link_sections(links: Links, first_row: int) -> dict[str, bytes]:
+    """The link step's output, with rows counted from the part's start."""
+    owned = [(owners, [row - first_row for row in rows]) for owners, rows in links.owned.items()]
+    values = {
+        "owners": owned,
+        "names": list({owner: None for owners in links.owned for owner in owners}),
+        "defines": links.defined,
+        "notes": [(row - first_row, *rest) for row, *rest in links.notes],
+    }
+    return {name: encode(name, value) for name, value in values.items()}
+
+
+def has_needs(links: Links) -> bool:
+    return any(owner[0] == JOIN for owners in links.owned for owner in owners)
+
+
+class Linker:
+    """Turns one file's drafts into parts. It resumes after `previous`, given that part's carry section."""
+
+    def __init__(self, file_name: str, dialect: Dialect, previous: PartInfo | None, carry: bytes) -> None:
+        self._file_name = file_name
+        self._reader = dialect.format()
+        self._row = previous.first_row + previous.rows if previous else 0
+        self._digest = previous.digest if previous else first_digest(dialect)
+        self._carry = carry if previous else b"[{}, {}, null]"
+
+    def link(self, draft: Draft) -> Built:
+        first, sections = self._row, draft.sections
+        carry, held, last_time = orjson.loads(self._carry)
+        links = Links(carry, held)
+        self._reader.link([(first + row, fact) for row, fact in draft.facts] if first else draft.facts, links)
+
+        if links.marks:
+            marks = bytearray(sections["marks"])
+            for row, mark in links.marks.items():
+                marks[row - first] = mark
+            sections["marks"] = bytes(marks)
+        times, time_range = decode("times", sections["times"])[0], draft.info.time_range
+        if draft.lacks_times:
+            time_range = _inherit_times(times, last_time)
+            sections["times"] = encode("times", times)
+        self._carry = sections["carry"] = encode("carry", (links.carry, links.held, abs(times[-1])))
+        self._row += draft.info.rows
+        self._digest = zlib.crc32(sections["hashes"][1:], self._digest)
+        info = draft.info._replace(
+            first_row=first,
+            digest=self._digest,
+            time_range=time_range,
+            gaps=[[row - first, *rest] for row, *rest in links.gaps],
+            defines=bool(links.defined),
+            needs=has_needs(links),
+        )
+        return Built(
+            info._replace(id=part_id(self._file_name, info)),
+            sections | link_sections(links, first),
+            sorted(row for rows in links.held.values() for row in rows),
+        )
+
+
+def _inherit_times(times: "array[float]", last: float | None) -> list[float]:
+    """Give a row with no time the one before it, negated to tell it from its own. Returns their range."""
+    latest = NO_TIME if last is None else last
+    for row, time in enumerate(times):
+        if time == time:
+            latest = time
+        else:
+            times[row] = -latest
+    return value_range([abs(time) for time in times if time == time])
