@@ -8,6 +8,7 @@ from explorer.formats.base import (
     ERROR,
     INFO,
     NO_SEQ,
+    NO_TIME,
     WARNING,
     Clue,
     Context,
@@ -44,6 +45,7 @@ _MARKS = {
     **dict.fromkeys(("panic", "dpanic", "alert", "emerg", "emergency"), ERROR),
 }
 _MOST_SHAPES = 1000
+_LONGEST_DURATION = 1e8
 
 Paths = tuple[str, ...]
 
@@ -72,7 +74,7 @@ class Generic(Format):
         return (
             _name(record, paths["id"], line),
             NO_SEQ,
-            epoch_seconds(_first(record, paths["time"])),
+            _time(record, paths["time"]),
             _mark(record, paths["level"]),
             (_name(record, paths["type"], line) or "log", _name(record, paths["actor"], line), ""),
             (),
@@ -127,14 +129,14 @@ class Generic(Format):
 
 
 def _at(value: Any, path: str) -> Any:
+    if type(value) is dict and path in value:
+        return value[path]
     if type(value) is list:
         index, _, rest = path.partition(".")
         if not index.isdecimal() or int(index) >= len(value):
             return None
         return _at(value[int(index)], rest) if rest else value[int(index)]
     fields = mapping(value)
-    if path in fields:
-        return fields[path]
     dot = -1
     while (dot := path.find(".", dot + 1)) >= 0:
         if path[:dot] in fields and (found := _at(fields[path[:dot]], path[dot + 1 :])) is not None:
@@ -158,6 +160,18 @@ def _name(record: Record, paths: Paths, line: bytes = b"") -> str:
         if name := text(value):
             return name
     return ""
+
+
+def _time(record: Record, paths: Paths) -> float:
+    """The first that is a date: a field called `time` may hold a duration beside the real timestamp."""
+    found = NO_TIME
+    for path in paths:
+        seconds = epoch_seconds(_at(record, path))
+        if seconds >= _LONGEST_DURATION:
+            return seconds
+        if found != found:
+            found = seconds
+    return found
 
 
 def _mark(record: Record, paths: Paths) -> int:

@@ -95,7 +95,11 @@ def _status(kind: str, payload: Record) -> list[str | None] | None:
         return ["failed", kind]
     if kind == "jury_decided" and _mark(kind, payload) == ERROR:
         return ["blocked", text(payload.get("decision")) or None]
-    return ["running", None] if kind in ("run_started", "targeted_rework_completed", "candidate_sealed") else None
+    return (
+        ["running", None]
+        if kind in ("run_started", "targeted_rework_completed", "candidate_sealed")
+        else None
+    )
 
 
 FORMAT = OpenAlpha

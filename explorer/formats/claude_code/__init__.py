@@ -42,7 +42,7 @@ class ClaudeCode(Format):
         return {"session": session, "agent": agent, "title": title}
 
     @cached_property
-    def skim(self) -> Callable[[bytes], Skim | None]:  # type: ignore[override]
+    def skim(self) -> Callable[[bytes], Skim | None]:
         from explorer.formats.claude_code.skim import skim  # a warm query never loads msgspec
 
         return skim

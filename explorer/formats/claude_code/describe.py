@@ -1,6 +1,6 @@
 """A line in words: its summary, and its part in a failure trace."""
 
-from explorer.formats.base import ERROR, INFO, WARNING, Clue, Record
+from explorer.formats.base import ERROR, WARNING, Clue, Record
 from explorer.formats.claude_code.kinds import kind_of, subagent, user_words
 from explorer.formats.phrases import brief, clip, pairs
 from explorer.formats.record import items, mapping, text
@@ -15,6 +15,7 @@ from explorer.formats.transcript import (
     TURN_END,
     clues,
 )
+from explorer.formats.transcript.progress import ENDED
 from explorer.formats.transcript.wording import content_words, error_words, main_argument
 from explorer.text import duration_text
 
@@ -50,28 +51,19 @@ def summary(body: Record) -> str:
 
 def clue(body: Record, mark: int) -> Clue | None:
     message = mapping(body.get("message"))
-    kind, _, status, _ = kind_of(body, text(body.get("type")), message)
+    kind, _, status, calls = kind_of(body, text(body.get("type")), message)
     content = message.get("content")
     guest = bool(body.get("isSidechain")) and not subagent(body)  # its turns are not its task's
-    ends = status[0] if status and not guest and status[0] in ("completed", "failed", "interrupted") else ""
+    ends = status[0] if status and not guest and status[0] in ENDED else ""
     if kind == TOOL_CALL:
-        calls = [
-            clues.call(_call_words(block), text(block.get("id")), _call_words(block))
-            for block in _blocks(content, "tool_use")
-        ]
-        return calls[0]._replace(also=(*calls[1:], clues.answer(calls[0].text)))
+        words = summary(body)
+        return clues.call(words, calls[0], words)
     if kind == TOOL_RESULT:
-        results = [
-            clues.result(
-                _result_words(block),
-                text(block.get("tool_use_id")),
-                ERROR if block.get("is_error") is True else INFO,
-            )
-            for block in _blocks(content, "tool_result")
-        ]
-        results.sort(key=lambda result: not result.failure)
-        results[-1] = results[-1]._replace(ends=ends)
-        return results[0]._replace(also=tuple(results[1:]))
+        results = _blocks(content, "tool_result")
+        failed = [block for block in results if block.get("is_error") is True]
+        words = "\n".join(map(_result_words, failed or results))
+        answered = (*(text(block.get("tool_use_id")) for block in failed), *calls)
+        return clues.result(words, answered, mark)._replace(ends=ends)
     words = summary(body)
     if kind in (PROMPT, COMMAND):
         return None if guest else clues.prompt(words, opens=kind == PROMPT)

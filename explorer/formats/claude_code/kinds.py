@@ -32,7 +32,7 @@ _ATTACHMENT_MARKS = {
     **dict.fromkeys(("hook_blocking_error", "hook_non_blocking_error"), WARNING),
 }
 _SYSTEM_MARKS = {
-    **dict.fromkeys(("stop_hook_summary", "session_start"), NOISE),
+    "session_start": NOISE,
     **dict.fromkeys(("api_refusal", "model_refusal_fallback"), WARNING),
 }
 _STOPS: dict[str, Status] = {
@@ -42,8 +42,8 @@ _STOPS: dict[str, Status] = {
     "tool_use": RUNNING,
     "pause_turn": RUNNING,
 }
-# Written after a turn however it ended, so it completes only a turn whose end is not yet known.
-TURN_OVER: Status = ("completed", "turn_duration")
+# Written after a turn however it ended, so they complete only a turn whose end is not yet known.
+AFTER_TURN = ("turn_duration", "stop_hook_summary")
 _COMMAND = re.compile(r"\s*<(?:command-(?:name|message)|bash-input|teammate-message)[ >]")
 _COMMAND_OUTPUT = re.compile(r"\s*<(?:local-command-std|bash-std|task-notification)")
 _COMMAND_PART = re.compile(r"<command-(name|args)>([^<]*)")
@@ -126,9 +126,9 @@ def _system(record: Record) -> Kind:
         return API_ERROR, ERROR, RUNNING if retries else ("failed", name), ()
     if level == "error":
         return name, ERROR, None, ()
-    if name == "turn_duration":
-        return TURN_END, NOISE, TURN_OVER, ()
-    return name, WARNING if level == "warning" else _SYSTEM_MARKS.get(name, INFO), None, ()
+    if name in AFTER_TURN:
+        return TURN_END if name == "turn_duration" else name, NOISE, ("completed", name), ()
+    return name, WARNING if level in ("warning", "warn") else _SYSTEM_MARKS.get(name, INFO), None, ()
 
 
 def user_words(content: object) -> str:

@@ -4,23 +4,24 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
+from xxhash import xxh32_hexdigest as short
+
 from explorer.formats.base import Context
-from explorer.formats.claude_code.kinds import TURN_OVER
+from explorer.formats.claude_code.kinds import AFTER_TURN
 from explorer.formats.links import PARENT, TOKENS, Links, task
-from explorer.formats.transcript.progress import GENERATED, SUMMARISED, Progress, remember
+from explorer.formats.transcript.progress import ENDED, GENERATED, MAKESHIFT, SUMMARISED, Progress, remember
 
 _UNIQUE_LENGTH = 12  # version 2.0's agent ids are shorter, and can recur in other sessions
 _MOST_REPLIES = 128
 _MOST_SUMMARIES = 64
-_MOST_LEAVES = 16
-_ID_TAIL = -12  # enough of a random id to tell it from its neighbours
+_MOST_LEAVES = 128
 
 
 def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> None:
     carry, progress = links.carry, Progress(links)
     counted: dict[str, int] = carry.setdefault("counted", {})
     summaries: dict[str, str] = carry.setdefault("summaries", {})  # waiting for the line that they are about
-    leaves = deque(carry.get("leaves", ()), _MOST_LEAVES)
+    leaves = deque(carry.get("leaves", ()), _MOST_LEAVES)  # hashed like replies, to keep the carry small
     session, agent, task_id = carry.get("speaker", (context["session"], context["agent"], ""))
     owners = (task(task_id),)
 
@@ -31,7 +32,9 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
                 its_agent = agent if its_session == session else ""
             if its_session != session or its_agent != agent or not task_id:
                 session, agent = its_session, its_agent
-                task_id = agent if len(agent) >= _UNIQUE_LENGTH else f"{session}/{agent}" if agent else session
+                task_id = (
+                    agent if len(agent) >= _UNIQUE_LENGTH else f"{session}/{agent}" if agent else session
+                )
                 owners = (task(task_id),)
                 if agent:
                     links.note(row, PARENT, session, task_id)
@@ -39,11 +42,11 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
                         progress.title(row, task_id, GENERATED, context["title"])
         links.own(row, owners)
 
-        if status and not (status == TURN_OVER and progress.statuses.get(task_id) in ("failed", "interrupted")):
+        if status and (status[1] not in AFTER_TURN or progress.state(task_id) not in ENDED):
             progress.status(row, task_id, status)
         if tokens:
             reply, count = tokens
-            reply = reply[_ID_TAIL:]
+            reply = reply and short(reply.encode())
             before = counted.get(reply)
             if before is None or count > before:
                 links.note(row, TOKENS, count - (before or 0), task_id)
@@ -51,12 +54,13 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
                     remember(counted, reply, count, _MOST_REPLIES)
         if title:
             rank, words, leaf = title
-            if rank != SUMMARISED or leaf in leaves:
+            if rank != SUMMARISED or short(leaf.encode()) in leaves:
                 progress.title(row, task_id, rank, words)
             else:
                 remember(summaries, leaf, words, _MOST_SUMMARIES)
+                progress.title(row, task_id, MAKESHIFT, words)  # a file may hold nothing else
         if uuid:
-            leaves.append(uuid)
+            leaves.append(short(uuid.encode()))
             if uuid in summaries:
                 progress.title(row, task_id, SUMMARISED, summaries.pop(uuid))
 

@@ -2,9 +2,9 @@
 
 from typing import Any, TypedDict
 
-from explorer.formats.base import NO_SEQ, Record, Skim
+from explorer.formats.base import NO_SEQ, NO_TIME, Record, Skim
 from explorer.formats.claude_code.kinds import kind_of, subagent, user_words
-from explorer.formats.record import epoch_seconds, text
+from explorer.formats.record import text
 from explorer.formats.transcript import COMMAND, PROMPT, TOOL_RESULT
 from explorer.formats.transcript.progress import (
     ASKED,
@@ -16,7 +16,7 @@ from explorer.formats.transcript.progress import (
     TITLE_LENGTH,
     token_count,
 )
-from explorer.formats.transcript.pruning import pruning_reader
+from explorer.formats.transcript.pruning import Time, pruning_reader
 from explorer.text import one_line
 
 
@@ -45,22 +45,22 @@ class _Attachment(TypedDict, total=False):
 
 
 class _Line(TypedDict, total=False):
-    parentUuid: Any
+    parentUuid: str | None
     isSidechain: Any
-    promptId: Any
+    promptId: str | None
     agentId: Any
-    type: Any
+    type: str
     message: _Message
-    uuid: Any
-    timestamp: Any
-    sessionId: Any
+    uuid: str
+    timestamp: Time
+    sessionId: str
     attachment: _Attachment
     subtype: Any
     level: Any
     isMeta: Any
     isApiErrorMessage: Any
     isCompactSummary: Any
-    logicalParentUuid: Any
+    logicalParentUuid: str | None
     error: Any
     retryAttempt: Any
     maxRetries: Any
@@ -85,16 +85,16 @@ def skim(line: bytes) -> Skim | None:
     if record is None:
         return None
     get = record.get
-    native, uuid, session = text(get("type")), text(get("uuid")), text(get("sessionId"))
+    native, uuid, session, time = get("type", ""), get("uuid", ""), get("sessionId", ""), get("timestamp")
     message = get("message")
     if type(message) is not dict:
         message = _NO_MESSAGE
     kind, mark, status, calls = kind_of(record, native, message)
 
     keys: tuple[str, ...] = ("session:" + session,) if session else ()
-    if parent := text(get("parentUuid") or get("logicalParentUuid")):
+    if parent := get("parentUuid") or get("logicalParentUuid"):
         keys += ("causation:" + parent,)
-    if "promptId" in record and (turn := text(record["promptId"])):
+    if turn := get("promptId"):
         keys += ("run:" + turn,)
     for call in calls:
         if call:
@@ -105,15 +105,15 @@ def skim(line: bytes) -> Skim | None:
     if type(usage) is dict and (count := token_count(usage.get("output_tokens"))) is not None:
         tokens = (text(message.get("id")), count)
     title = _title(record, kind, message) if kind in _TITLED else None
-    agent = subagent(record)
+    agent = "" if (sidechain := get("isSidechain")) is False else subagent(record)
     actor = agent or ("tool" if kind == TOOL_RESULT else native if message else "system")
-    if agent == "" and record["isSidechain"]:
+    if sidechain and not agent:
         # Version 1.0 gave subagents no id, so their lines stay in the session but do not speak for it.
         actor, status = "subagent", None
         if title and title[0] <= ASKED:
             title = (MAKESHIFT, *title[1:])
     fact = (session, agent, uuid, status, tokens, title)
-    return uuid, NO_SEQ, epoch_seconds(get("timestamp")), mark, (kind, actor, native), keys, fact
+    return uuid, NO_SEQ, time.timestamp() if time else NO_TIME, mark, (kind, actor, native), keys, fact
 
 
 def _title(record: Record, kind: str, message: Record) -> tuple[int, str, str]:

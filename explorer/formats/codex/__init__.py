@@ -14,7 +14,7 @@ from explorer.formats.record import items, mapping, read_record, sequence, text
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _HOME = re.compile(r"(.*)/(?:archived_)?sessions/", re.DOTALL)
-_THREAD_IN_NAME = re.compile(r"rollout-[\dT-]{19}-([\da-f-]{36})")
+_THREAD_IN_NAME = re.compile(r"rollout-[\dT-]{19}-([\da-f-]{36})(_)?")  # "_": the thread was reverted
 
 
 class Codex(Format):
@@ -30,26 +30,27 @@ class Codex(Format):
     def read_context(cls, head: Head) -> Context:
         """The first header describes this thread. A later one may be a copy of its parent's."""
         header = next((fields for _, name, fields in map(unwrap, head.records) if name == "session_meta"), {})
-        thread = thread_of(header)
-        if not thread:
-            named = _THREAD_IN_NAME.search(head.stream)
-            thread = named[1] if named else text(head.stream)
+        named = _THREAD_IN_NAME.search(head.stream)
+        thread = thread_of(header) or (named[1] if named else text(head.stream))
         role = mapping(header.get("source")).get("subagent")
         spawn = mapping(role).get("thread_spawn")
         origin = mapping(spawn) | {name: value for name, value in header.items() if value}
-        parent = text(origin.get("parent_thread_id") or origin.get("forked_from_id") or origin.get("session_id"))
+        parent = text(
+            origin.get("parent_thread_id") or origin.get("forked_from_id") or origin.get("session_id")
+        )
         nickname = text(origin.get("agent_nickname"))
         job = text(origin.get("agent_path") or origin.get("agent_role") or role)
         return {
             "thread": thread,
             "parent": "" if parent == thread else parent,
+            "inherits": parent not in ("", thread) or bool(named and named[2]),
             "nickname": nickname,
             "title": f"{nickname} {job}".strip(),
             "own_from": max(sequence(header.get("subagent_history_start_ordinal")), 0),
         }
 
     @cached_property
-    def skim(self) -> Callable[[bytes], Skim | None]:  # type: ignore[override]
+    def skim(self) -> Callable[[bytes], Skim | None]:
         from explorer.formats.codex.skim import skimmer  # a warm query never loads msgspec
 
         return skimmer(self.context)
@@ -89,7 +90,10 @@ def _is_codex(record: Record) -> bool:
         or (kind == "thread.started" and "thread_id" in record)
         or (kind == "item.completed" and "item" in record)
         or (kind == "function_call" and "call_id" in record and "arguments" in record)
-        or (kind == "message" and any(mapping(b).get("type") == "input_text" for b in items(record.get("content"))))
+        or (
+            kind == "message"
+            and any(mapping(b).get("type") == "input_text" for b in items(record.get("content")))
+        )
     )
 
 

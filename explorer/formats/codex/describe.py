@@ -51,13 +51,11 @@ def clue(body: Record, mark: int) -> Clue | None:
     kind, words = kind_of(envelope, name, fields)[0], summary(body)
     if kind == TOOL_CALL:
         if process := polled_process(fields):  # it goes on with what an earlier call began
-            found = clues.call(words, call_of(fields), "", refers=(f"process {process}",))
-        else:
-            found = clues.call(words, call_of(fields), _subject(fields) or words)
-        return found._replace(also=(clues.answer(words),))
+            return clues.call(words, call_of(fields), "", refers=(f"process {process}",))
+        return clues.call(words, call_of(fields), _subject(fields) or words)
     if kind == TOOL_RESULT:
         outcome = outcome_of(name, fields)
-        found = clues.result(words, call_of(fields), mark, "" if is_output(name) else _subject(fields))
+        found = clues.result(words, (call_of(fields),), mark, "" if is_output(name) else _subject(fields))
         if outcome.process and outcome.exit_code is None:
             return found._replace(name=f"process {outcome.process}", success=False)
         return found
@@ -91,9 +89,11 @@ def _subject(fields: Record) -> str:
 
 def _result_words(name: str, fields: Record) -> str:
     outcome = outcome_of(name, fields)
-    if outcome.exit_code is None:
-        state = "still running" if outcome.process else "declined" if outcome.refused and not outcome.output else ""
+    if outcome.exit_code:
+        state = f"exit code {outcome.exit_code}"
+    elif outcome.exit_code is None and outcome.process:
+        state = "still running"
     else:
-        state = f"exit code {outcome.exit_code}" if outcome.exit_code else ""
-    subject = "" if is_output(name) else _subject(fields)
-    return "\n".join(filter(None, (subject, state, outcome.output))) or "(no output)"
+        state = "declined" if outcome.refused and not outcome.output else ""
+    heading = " → ".join(filter(None, ("" if is_output(name) else _subject(fields), state)))
+    return ":\n".join(filter(None, (heading, outcome.output))) or "(no output)"

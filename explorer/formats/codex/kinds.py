@@ -1,7 +1,7 @@
 """Finding the item in a line of any generation, and what kind of item it is."""
 
 from explorer.formats.base import DEBUG, ERROR, INFO, NOISE, WARNING, Record
-from explorer.formats.record import mapping, text
+from explorer.formats.record import text
 from explorer.formats.transcript import (
     API_ERROR,
     CONTEXT,
@@ -14,6 +14,7 @@ from explorer.formats.transcript import (
     TURN_END,
     TURN_START,
 )
+from explorer.formats.transcript.progress import token_count
 from explorer.formats.transcript.wording import texts, typed_text
 
 SESSION = "session"
@@ -47,6 +48,7 @@ _KINDS: dict[str, tuple[str, int]] = {
     for name in names
 }
 _ITEM_ENDS = ("item_completed", "item.completed")
+_ITEM_STEPS = frozenset((*_ITEM_ENDS, "item.started", "item.updated"))
 _IDE_REQUEST = "## My request for Codex:"
 
 
@@ -75,7 +77,7 @@ def kind_of(envelope: str, name: str, fields: Record) -> tuple[str, int]:
         typed = role == "user" and typed_text(texts(fields.get("content"))) is not None
         return (PROMPT, INFO) if typed else (CONTEXT, NOISE)
     kind, mark = _KINDS.get(name) or (name or "unknown", INFO)
-    if envelope.startswith("item"):
+    if envelope in _ITEM_STEPS:
         if envelope not in _ITEM_ENDS:
             return (TOOL_CALL, INFO) if envelope == "item.started" and name in _RUNS else (name, NOISE)
         if name == "error":  # as an item, it is a notice that does not stop the turn
@@ -113,5 +115,6 @@ def spoken(kind: str, fields: Record) -> str:
     return (typed_text(found) or "").rpartition(_IDE_REQUEST)[2].strip()
 
 
-def output_tokens(info: object, usage: str) -> object:
-    return mapping(mapping(info).get(usage)).get("output_tokens")
+def output_tokens(info: object, usage: str) -> int | None:
+    counts = info.get(usage) if type(info) is dict else None
+    return token_count(counts.get("output_tokens")) if type(counts) is dict else None

@@ -91,12 +91,15 @@ class Thread:
         before = state["tokens"]
         if total is None or total == before:
             return
-        if self._context["parent"] and not state["counted"] and last is not None:
-            added = last  # a child's total may or may not go on from its parent's
+        if self._context["inherits"] and not state["counted"] and last is not None:
+            added = last  # its total may or may not go on from another file's
         else:
             added = total if before is None or total < before else total - before
         state["tokens"], state["counted"] = total, True
         self._links.note(row, TOKENS, added, state["id"])
+        if state["answered"]:
+            # Where turns have no end marker: usage closes a response, and one with no call ends the turn.
+            self._status(row, ("completed", None))
 
     def _call(self, row: int, call: str, tool: str, process: str) -> None:
         self._status(row, RUNNING)
@@ -106,28 +109,28 @@ class Thread:
             self._state["script"] = call
 
     def _result(self, row: int, call: str, event: str, failed: bool, exited: bool, process: str) -> None:
-        """A failure can be told by an event, by its call's output, by a later poll and by its script's output."""
+        """A failure can be told by an event, its call's output, a later poll and its script's output."""
         state = self._state
         reported, script = state["reported"], state["script"]
         polled = state["polls"].pop(call, "")
         if call == script:
             state["script"] = ""
         if not failed:
-            if reported.get(call, event) != event:  # an output that does not show its event's failure
+            if not event and reported.get(call):  # an output that does not show its event's failure
                 self._links.mark(row, WARNING)
             return
         names = [call] if call else []
         if exited and (process or polled):
             names.append(f"process {process or polled}")
-        if script and (event or call == script):
-            names.append(f"script {script}")
         if any(reported.get(name, event) != event for name in names):
             self._links.mark(row, WARNING)
-        else:
-            for name in names:
-                remember(reported, name, event, _MOST_FAILURES)
+            return
+        if event and script and script != call:
+            names.append(script)
+        for name in names:
+            remember(reported, name, event, _MOST_FAILURES)
 
-    def _speech(self, row: int, kind: str, words: str, envelope: str, final: bool) -> None:
+    def _speech(self, row: int, kind: str, words: str, envelope: str, phase: str) -> None:
         state = self._state
         if kind == PROMPT:  # a user item may be context of a kind that is not recognised; an event never is
             self._title(row, ASKED if envelope in _EVENTS else HINTED, words)
@@ -139,8 +142,9 @@ class Thread:
         remember(state["said"], key, envelope, _MOST_TEXTS)
         if kind == PROMPT or state["in_turn"]:
             self._status(row, RUNNING)
-        elif kind == REPLY and self._progress.statuses.get(state["id"]) != "completed":
-            self._status(row, ("completed", "final_answer") if final else UNSETTLED)
+        elif kind == REPLY and self._progress.state(state["id"]) != "completed":
+            self._status(row, ("completed", "final_answer") if phase == "final_answer" else UNSETTLED)
+            state["answered"] = not phase
         if kind == REPLY and not state["replied"]:  # `codex exec` does not print its prompt
             state["replied"] = True
             self._title(row, MAKESHIFT, words)
@@ -151,23 +155,23 @@ class Thread:
             state["in_turn"] = True
             self._status(row, RUNNING)
         elif kind == TURN_END:
-            name, error, tokens = detail
-            if state["error"] is not None and error in (None, state["error"]):
+            name, failed, tokens = detail
+            if state["error"]:
                 self._links.mark(row, WARNING)  # it ends in the error that was just told
             state["in_turn"] = False
-            self._status(row, ("completed" if error is None and state["error"] is None else "failed", name))
+            self._status(row, ("failed" if failed or state["error"] else "completed", name))
             self._count(row, tokens, None)
         elif kind == INTERRUPTED:
             state["in_turn"] = False
             self._status(row, ("interrupted", detail or None))
         elif kind == API_ERROR:
             self._status(row, ("failed", "error"))
-            state["error"] = detail
+            state["error"] = True
         elif kind == THREAD_NAME:
             self._title(row, NAMED, detail)
 
     def _status(self, row: int, status: Status) -> None:
-        self._state["error"] = None
+        self._state["error"] = self._state["answered"] = False
         self._progress.status(row, self._state["id"], status)
 
     def _title(self, row: int, rank: int, words: str) -> None:
@@ -178,8 +182,9 @@ def _fresh(thread: str) -> dict[str, Any]:
     return {
         "id": thread,
         **dict.fromkeys(("begun", "copying", "counted", "in_turn", "replied"), False),
+        "answered": False,  # the latest step is a reply that may be its turn's last
         "tokens": None,  # the latest running total
-        "error": None,  # the API error that nothing has followed yet
+        "error": False,  # the latest step is an API error
         "script": "",  # the open call whose script runs the commands now reported
         "polls": {},  # call to process
         "reported": {},  # a failure's names, to the event that first told it or "" for an output

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypedDict
 
-from explorer.formats.base import ERROR, NO_SEQ, NOISE, WARNING, Context, Record, Skim
+from explorer.formats.base import ERROR, NO_SEQ, NO_TIME, NOISE, WARNING, Context, Record, Skim
 from explorer.formats.codex.kinds import (
     SESSION,
     THREAD_NAME,
@@ -17,11 +17,10 @@ from explorer.formats.codex.kinds import (
     unwrap,
 )
 from explorer.formats.codex.tools import outcome_of, polled_process
-from explorer.formats.record import epoch_seconds, sequence, text
-from explorer.formats.transcript import API_ERROR, PROMPT, REPLY, THINKING, TOOL_CALL, TOOL_RESULT, TURN_END
-from explorer.formats.transcript.progress import TITLE_LENGTH, token_count
-from explorer.formats.transcript.pruning import pruning_reader
-from explorer.formats.transcript.wording import error_words
+from explorer.formats.record import mapping, sequence, text
+from explorer.formats.transcript import PROMPT, REPLY, THINKING, TOOL_CALL, TOOL_RESULT, TURN_END
+from explorer.formats.transcript.progress import TITLE_LENGTH
+from explorer.formats.transcript.pruning import Time, pruning_reader
 
 
 class _Usage(TypedDict, total=False):
@@ -83,7 +82,7 @@ class _Payload(_Item, _Turn, total=False):
 
 
 class _Line(_Payload, total=False):
-    timestamp: Any
+    timestamp: Time
     ordinal: Any
     payload: _Payload
     record_type: Any
@@ -91,6 +90,8 @@ class _Line(_Payload, total=False):
 
 
 _read = pruning_reader(_Line)
+_PASSED_THROUGH = "internal_chat_message_metadata_passthrough"
+_TURN_FIELDS = frozenset(("turn_id", _PASSED_THROUGH))
 _ACTORS = {PROMPT: "user", REPLY: "assistant", THINKING: "assistant", TOOL_RESULT: "tool"}
 
 
@@ -103,15 +104,15 @@ def skimmer(context: Context) -> Callable[[bytes], Skim | None]:
             return None
         envelope, name, fields = unwrap(record)
         kind, mark = kind_of(envelope, name, fields)
-        turn = _turn(record.get("payload"))
-        keys = (*session, "run:" + turn) if turn else session
+        payload = record.get("payload")
+        turn = _turn(payload) if type(payload) is dict and not _TURN_FIELDS.isdisjoint(payload) else ""
+        keys: tuple[str, ...] = (*session, "run:" + turn) if turn else session
         actor = _ACTORS.get(kind, "system")
 
         detail: Any = None
         if kind == TOKEN_COUNT:
             info = fields.get("info")
-            total, last = output_tokens(info, "total_token_usage"), output_tokens(info, "last_token_usage")
-            detail = (token_count(total), token_count(last))
+            detail = (output_tokens(info, "total_token_usage"), output_tokens(info, "last_token_usage"))
         elif kind in (TOOL_CALL, TOOL_RESULT):
             if call := call_of(fields):
                 keys += ("call:" + call,)
@@ -126,36 +127,26 @@ def skimmer(context: Context) -> Callable[[bytes], Skim | None]:
             words = text(spoken(kind, fields)[: TITLE_LENGTH * 2])
             if kind == THINKING and not words:  # encrypted
                 mark = NOISE
-            detail = (words, envelope, fields.get("phase") == "final_answer")
+            detail = (words, envelope, text(fields.get("phase")))
         elif mark != NOISE or kind == THREAD_NAME:
             detail = _rare_detail(kind, name, mark, record, fields)
 
         ordinal = sequence(record["ordinal"]) if "ordinal" in record else NO_SEQ
         if nickname and actor == "assistant":
             actor = nickname
-        time = epoch_seconds(record.get("timestamp"))
+        time = stamp.timestamp() if (stamp := record.get("timestamp")) else NO_TIME
         return "", ordinal, time, mark, (kind, actor, name), keys, (kind, ordinal, turn, detail)
 
     return skim
 
 
-def _turn(payload: object) -> str:
-    if type(payload) is not dict:
-        return ""
-    holder = payload.get("internal_chat_message_metadata_passthrough") or payload
-    return text(holder["turn_id"]) if type(holder) is dict and "turn_id" in holder else ""
+def _turn(payload: Record) -> str:
+    return text(payload.get("turn_id") or mapping(payload.get(_PASSED_THROUGH)).get("turn_id"))
 
 
 def _rare_detail(kind: str, name: str, mark: int, record: Record, fields: Record) -> Any:
-    if kind == API_ERROR:
-        return _error_start(fields)
     if kind == TURN_END:
-        error = _error_start(fields.get("error")) if mark == ERROR else None
-        return name, error, token_count(output_tokens(record, "usage"))
+        return name, mark == ERROR, output_tokens(record, "usage")
     if kind == SESSION:  # only `codex exec` puts several threads in one file
         return thread_of(fields) if record.get("type") == "thread.started" else ""
     return text(fields.get("thread_name" if kind == THREAD_NAME else "reason"))
-
-
-def _error_start(error: object) -> str:
-    return text(error_words(error)[:TITLE_LENGTH])

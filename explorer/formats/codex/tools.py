@@ -30,13 +30,17 @@ class Outcome(NamedTuple):
 
 
 def arguments_of(fields: Record) -> Any:
-    arguments = fields.get("arguments") or fields.get("input") or fields.get("action") or fields.get("command")
+    arguments = (
+        fields.get("arguments") or fields.get("input") or fields.get("action") or fields.get("command")
+    )
     return (_inner_record(arguments) if type(arguments) is str else None) or arguments
 
 
 def polled_process(fields: Record) -> str:
     """The running command that this call waits on, if it is such a call."""
-    return text(mapping(arguments_of(fields)).get("session_id")) if fields.get("name") == "write_stdin" else ""
+    return (
+        text(mapping(arguments_of(fields)).get("session_id")) if fields.get("name") == "write_stdin" else ""
+    )
 
 
 def outcome_of(name: str, fields: Record) -> Outcome:
@@ -48,8 +52,15 @@ def outcome_of(name: str, fields: Record) -> Outcome:
     failed = bool(exit_code) or status == "failed" or fields.get("success") is False
     failed = failed or "Err" in result or answer.get("isError") is True
     streams = (fields.get("stdout"), fields.get("stderr"), mapping(fields.get("error")).get("message"))
-    output = fields.get("aggregated_output") or result.get("Err") or answer.get("content") or [*filter(None, streams)]
-    return Outcome(failed, status == "declined", exit_code, text(fields.get("process_id")), content_words(output))
+    output = (
+        fields.get("aggregated_output")
+        or result.get("Err")
+        or answer.get("content")
+        or [*filter(None, streams)]
+    )
+    return Outcome(
+        failed, status == "declined", exit_code, text(fields.get("process_id")), content_words(output)
+    )
 
 
 def _read_output(output: object) -> Outcome:

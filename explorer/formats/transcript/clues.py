@@ -23,12 +23,12 @@ def call(words: str, call_id: str, topic: str, refers: tuple[str, ...] = ()) -> 
     return Clue(clip(words), name=call_id, refers=refers, awaits=bool(call_id), topic=clip(topic))
 
 
-def result(words: str, call_id: str, mark: int, topic: str = "") -> Clue:
+def result(words: str, calls: tuple[str, ...], mark: int, topic: str = "") -> Clue:
     """A warning is a failure told a second time, or a call that was refused: it recovers nothing."""
     return Clue(
         clip(words),
         failure=mark == ERROR,
         success=mark == INFO,
-        refers=(call_id,) if call_id else (),
+        refers=tuple(filter(None, dict.fromkeys(calls))),
         topic=clip(topic),
     )

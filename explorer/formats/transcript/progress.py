@@ -13,6 +13,7 @@ Status = tuple[str, str | None]  # with the producer's own word
 RUNNING: Status = ("running", None)
 # Some versions record no end of a turn, so a last reply may or may not be the end.
 UNSETTLED: Status = ("unknown", None)
+ENDED = ("completed", "failed", "interrupted")
 
 
 def remember(recent: dict[str, Any], key: str, value: Any, most: int) -> None:
@@ -31,13 +32,16 @@ class Progress:
 
     def __init__(self, links: Links) -> None:
         self._links = links
-        self.statuses: dict[str, str] = links.carry.setdefault("statuses", {})
+        self._statuses: dict[str, list[Any]] = links.carry.setdefault("statuses", {})
         self._ranks: dict[str, int] = links.carry.setdefault("ranks", {})
 
     def status(self, row: int, task_id: str, status: Status) -> None:
-        if self.statuses.get(task_id) != status[0]:
-            remember(self.statuses, task_id, status[0], _MOST_TASKS)
-            self._links.note(row, STATUS, list(status), task_id)
+        if self._statuses.get(task_id) != (now := [*status]):
+            remember(self._statuses, task_id, now, _MOST_TASKS)
+            self._links.note(row, STATUS, now, task_id)
+
+    def state(self, task_id: str) -> str:
+        return str(self._statuses.get(task_id, UNSETTLED)[0])
 
     def title(self, row: int, task_id: str, rank: int, title: str) -> None:
         replaces = rank >= SUMMARISED

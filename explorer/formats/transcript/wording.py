@@ -23,6 +23,8 @@ def texts(content: object) -> list[str]:
 
 def content_words(content: object) -> str:
     """Its texts, or else what kinds of block it holds, such as `[image]`."""
+    if type(content) is str:
+        return content
     if found := texts(content):
         return "\n".join(found)
     blocks = content if type(content) is list else []
