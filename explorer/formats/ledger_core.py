@@ -24,7 +24,7 @@ class LedgerCore(Format):
         return {"stream": text(head.stream)}
 
     def skim(self, line: bytes) -> Skim | None:
-        record = read_record(line, exact=False)
+        record = read_record(line)
         if record is None:
             return None
         kind, proposal, outcome = (text(record.get(name)) for name in ("kind", "proposal_id", "outcome"))

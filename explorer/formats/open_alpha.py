@@ -25,7 +25,7 @@ class OpenAlpha(Format):
         return {"stream": text(head.stream)}
 
     def skim(self, line: bytes) -> Skim | None:
-        record = read_record(line, exact=False)
+        record = read_record(line)
         if record is None:
             return None
         kind, payload = text(record.get("event_type")), mapping(record.get("payload"))

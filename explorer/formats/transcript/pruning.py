@@ -27,7 +27,7 @@ def pruning_reader(shape: Any) -> Callable[[bytes], Record | None]:
         try:
             return decode(line)
         except (ValueError, RecursionError):
-            record = read_record(line, exact=False)
+            record = read_record(line)
             return record and record | {
                 name: coerce(record[name]) for name, coerce in typed if name in record
             }
