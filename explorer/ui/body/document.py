@@ -4,7 +4,16 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
-from explorer.formats.spans import RUN, UNKNOWN, WINDOW, Member, Outline, json_start, opens_container
+from explorer.formats.spans import (
+    RUN,
+    UNKNOWN,
+    WINDOW,
+    Member,
+    Outline,
+    json_start,
+    key_text,
+    opens_container,
+)
 from explorer.ui.body.nodes import MANY, Kind, Node
 
 _REARRANGED = 4 * RUN  # top-level keys among which the `first` are sought
@@ -22,6 +31,7 @@ class Document:
     def __init__(self, raw: bytes, is_json: bool, first: tuple[str, ...] = ()) -> None:
         self.raw = raw
         self._first = first
+        self._has_default_folds = True
         self._jobs: deque[Iterator[None]] = deque()
         start = json_start(raw)
         if is_json and opens_container(raw, start):
@@ -52,14 +62,22 @@ class Document:
         if not node.is_foldable or node.is_open == is_open:
             return
         node.is_open = is_open
+        self._has_default_folds = False
         if is_open and node.kind is Kind.JSON and not node.box:
             self._jobs.append(node.load())
 
     def set_all_open(self, is_open: bool) -> None:
         """Base64, and big JSON in a string, stay folded until they are asked for."""
+        self._has_default_folds = False
         for node in self._nodes():
             node.unfold_all = is_open
             node.is_open = node.starts_open() or (is_open and node.is_open)
+
+    def fold_grown(self) -> None:
+        """Fold the containers that looked small only because little of them had been read."""
+        if self._has_default_folds:
+            for node in self._nodes()[1:]:
+                node.is_open &= node.count <= MANY
 
     def close(self) -> None:
         """Break the tree's cycles, so that a huge record is freed now and not at some later collection."""
@@ -82,15 +100,16 @@ class Document:
         count = min(root.count, _REARRANGED)
         if not self._first or not root.box or not root.box.keyed or len(root.order) == count:
             return
-        known, root.order = len(root.order), []
-        ranks = {key: rank for rank, key in enumerate(self._first)}
-        last = len(self._first)
-        ranked = []
-        for node in map(root.child, range(count)):
-            rank = ranks.get(node.key.head(WINDOW), last) if node.key else last
-            ranked.append((rank, node.index, node))
-            if rank < last and node.index >= known and node.kind is Kind.CONTAINER and node.count <= MANY:
-                node.is_open = True
-        for position, (_, index, node) in enumerate(sorted(ranked)):
-            node.position = position
-            root.order.append(index)
+        leading: dict[int, int] = {}
+        for index in range(count):
+            member = root.box.member(index)
+            if member.key_end - member.key < WINDOW and (key := key_text(self.raw, member)) in self._first:
+                leading[index] = self._first.index(key)
+        known = len(root.order)
+        root.order = sorted(range(count), key=lambda index: leading.get(index, len(self._first)))
+        for position, index in enumerate(root.order):
+            if index in leading or index in root.children:
+                node = root.child(position)
+                node.position = position
+                if index in leading and index >= known and node.kind is Kind.CONTAINER:
+                    node.is_open = node.count <= MANY

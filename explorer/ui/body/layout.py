@@ -40,7 +40,7 @@ class Layout:
         if node.key is None:
             return str(node.index) if node.parent else ""
         room = self.width - self.indent(node)
-        value = node.prose.size + 5 if node.kind is Kind.SCALAR else 14
+        value = max(node.prose.size + 5, 10) if node.kind is Kind.SCALAR else 14  # cells to leave for it
         return clip(node.key.head(6 * room), max(room * 2 // 3 - 2, room - value)) or '""'
 
     def wrapped(self, node: Node, piece: int) -> Wrapped:

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from explorer.formats.spans import UNKNOWN
-from explorer.lru import Lru
 from explorer.text import one_line, plural, size_text, visible
 from explorer.ui.body.layout import HEAD, INDENT, Layout, Row
 from explorer.ui.body.nodes import MANY, Kind, Node, is_empty
@@ -26,7 +25,6 @@ class Painter:
     def __init__(self, search: Search | None = None) -> None:
         self.search = search
         self.hit: Hit | None = None
-        self._spans = Lru(100_000)
         self._diffs: dict[Node, bool] = {}
 
     def paint(self, layout: Layout, row: Row) -> list[Run]:
@@ -40,7 +38,7 @@ class Painter:
             runs = [(" " * (indent + INDENT), "guide")] if row.line else self._label(layout, node)
             runs += self._scalar(layout, row)
         else:
-            runs = [(" " * indent + "│ ", "guide")] if node.parent else []
+            runs = [(" " * indent, "guide"), ("│ ", "guide")] if node.parent else []
             runs += self._line(layout, row, self._text_role(layout, row))
         return [(visible(text), role) for text, role in runs]
 
@@ -56,7 +54,7 @@ class Painter:
             name = _marked(label, 0, len(label), "key", spans, self._current(node, KEY))
         else:
             name = [(label, "key")]
-        return [(mark.rjust(layout.indent(node)), "dim"), *name, (": ", "dim")]
+        return [(" " * (layout.indent(node) - INDENT), "guide"), (mark, "dim"), *name, (": ", "dim")]
 
     def _scalar(self, layout: Layout, row: Row) -> list[Run]:
         runs = self._line(layout, row, _scalar_role(row.node))
@@ -73,14 +71,16 @@ class Painter:
         start, end = lines[line]
         if not self.search:
             return [(text[start:end], role)]
-        spans = self._spans.get((node, piece))
-        if spans is None:
-            spans = self.search.spans(node, piece)
-            self._spans.put((node, piece), spans, len(spans) + 50)
-        return _marked(text, start, end, role, spans, self._current(node, piece))
+        return _marked(text, start, end, role, self.search.spans(node, piece), self._current(node, piece))
 
     def _current(self, node: Node, piece: int) -> int | None:
-        return self.hit.offset if self.hit and self.hit.node is node and self.hit.piece == piece else None
+        """Where the current match starts, counted from the start of this piece."""
+        hit = self.hit
+        if hit is None or hit.node is not node:
+            return None
+        if hit.piece >= 0 and piece == hit.piece + 1:
+            return hit.offset - len(node.prose.piece(hit.piece))
+        return hit.offset if piece == hit.piece else None
 
     def _text_role(self, layout: Layout, row: Row) -> str:
         node = row.node

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from explorer.formats.spans import safe_cut, unescape
 from explorer.text import visible
 
-PIECE = 16_384
+PIECE = 8192  # bytes; few enough that a pattern which matches every character does not stall
 
 Span = tuple[int, int]
 

@@ -17,7 +17,7 @@ class Reader:
 
     def __init__(self, raw: bytes, is_json: bool, first: tuple[str, ...], size: tuple[int, int]) -> None:
         self.source = raw, is_json, first
-        self._size = size
+        self.size = size
         document = Document(raw, is_json, first)
         document.advance(2 * SLICE)
         self.viewport = self._tree = Viewport(document, *size)
@@ -40,14 +40,14 @@ class Reader:
         return None
 
     def resize(self, size: tuple[int, int]) -> None:
-        if size != self._size:
-            self._size = size
+        if size != self.size:
+            self.size = size
             for viewport in filter(None, (self._tree, self._raw)):
                 viewport.resize(*size)
 
     def set_raw(self, is_raw: bool) -> None:
         if is_raw and not self._raw:
-            self._raw = Viewport(Document(self.source[0], False), *self._size)
+            self._raw = Viewport(Document(self.source[0], False), *self.size)
         self.viewport = self._raw if is_raw and self._raw else self._tree
         self.cancel_search()
 

@@ -1,9 +1,11 @@
 """Finding matches in a tree, folded or not, in steps that are each short."""
 
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
 from explorer.formats.spans import RUN, UNKNOWN, WINDOW, scalar_texts, unescape
+from explorer.lru import Lru
 from explorer.ui.body.layout import HEAD
 from explorer.ui.body.nodes import Kind, Node
 from explorer.ui.body.prose import Span
@@ -28,15 +30,21 @@ class Search:
     def __init__(self, find: Find, anchored: bool = True) -> None:
         self.find = find
         self._anchored = anchored
-        self._barren: set[tuple[Node, int]] = set()  # pieces of a text, or blocks of members
+        self._spans = Lru(100_000)
+        # The pieces of a text, or blocks of members, that are known to hold no match.
+        self._barren: defaultdict[Node, set[int]] = defaultdict(set)
 
     def spans(self, node: Node, piece: int) -> list[Span]:
         """The matches that touch a piece. One that began in the piece before has a negative start."""
-        text = node.prose.piece(piece)
-        before, after = node.prose.around(piece, _OVERLAP)
-        shift = len(before)
-        found = ((start - shift, end - shift) for start, end in self.find(before + text + after))
-        return [(start, end) for start, end in found if start < len(text) and end > max(0, start)]
+        spans: list[Span] | None = self._spans.get((node, piece))
+        if spans is None:
+            text = node.prose.piece(piece)
+            before, after = node.prose.around(piece, _OVERLAP)
+            shift = len(before)
+            found = ((start - shift, end - shift) for start, end in self.find(before + text + after))
+            spans = [(start, end) for start, end in found if start < len(text) and end > max(0, start)]
+            self._spans.put((node, piece), spans, len(spans) + 50)
+        return spans
 
     def next_hit(self, root: Node, origin: Hit, backwards: bool) -> Generator[None, None, Hit | None]:
         """The nearest match past `origin`, going round the end."""
@@ -72,11 +80,11 @@ class Search:
                     return [0]
                 yield
             return []
-        if (node, piece) in self._barren:
+        if piece in self._barren[node]:
             return []
         offsets = [start for start, _ in self.spans(node, piece) if start >= 0]
         if not offsets:
-            self._barren.add((node, piece))
+            self._barren[node].add(piece)
         yield
         return offsets
 
@@ -118,8 +126,8 @@ class Search:
             if block != tried and box.count > RUN and block * RUN >= len(node.order):
                 tried = block
                 start, end = box.block_start(block), box.block_start(block + 1)
-                if (node, block) in self._barren or not self._may_match(box.raw, start, end):
-                    self._barren.add((node, block))
+                if block in self._barren[node] or not self._may_match(box.raw, start, end):
+                    self._barren[node].add(block)
                     position = (block + 1) * RUN if step > 0 else block * RUN - 1
                     continue
             member = box.member(node.index_at(position))

@@ -1,5 +1,6 @@
 """The widget: keys, mouse, scrollbar and styles around a `Reader`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,6 +22,7 @@ from explorer.ui.body.prose import wrap
 from explorer.ui.body.reader import Reader
 from explorer.ui.body.search import Find, Search
 from explorer.ui.body.selection import Selection
+from explorer.ui.body.viewport import Viewport
 
 _PAUSE = 0.002  # between slices of work, so that keys and paints get their turn
 
@@ -130,44 +132,28 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
             self._reader.cancel_search()
 
     def action_move(self, count: int) -> None:
-        if self._reader:
-            self._reader.viewport.move(count)
-            self._changed()
+        self._apply(lambda viewport: viewport.move(count))
 
     def action_page(self, direction: int) -> None:
-        if self._reader:
-            self._reader.viewport.page(direction)
-            self._changed()
+        self._apply(lambda viewport: viewport.page(direction))
 
     def action_first(self) -> None:
-        if self._reader:
-            self._reader.viewport.go_first()
-            self._changed()
+        self._apply(Viewport.go_first)
 
     def action_last(self) -> None:
-        if self._reader:
-            self._reader.viewport.go_last()
-            self._changed()
+        self._apply(Viewport.go_last)
 
     def action_fold(self) -> None:
-        if self._reader:
-            self._reader.viewport.fold()
-            self._changed()
+        self._apply(Viewport.fold)
 
     def action_unfold(self) -> None:
-        if self._reader:
-            self._reader.viewport.unfold()
-            self._changed()
+        self._apply(Viewport.unfold)
 
     def action_toggle_fold(self) -> None:
-        if self._reader:
-            self._reader.viewport.toggle()
-            self._changed()
+        self._apply(Viewport.toggle)
 
     def action_set_all_open(self, is_open: bool) -> None:
-        if self._reader:
-            self._reader.viewport.set_all_open(is_open)
-            self._changed()
+        self._apply(lambda viewport: viewport.set_all_open(is_open))
 
     def action_choose(self) -> None:
         if self._reader and self._reader.viewport.cursor.node.kind is not Kind.SCALAR:
@@ -194,8 +180,9 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        if self._reader and not self._setting_scrollbar and round(old_value) != round(new_value):
-            self._reader.viewport.seek(round(new_value))
+        # A resize moves the offset too, before `on_resize` runs. Only the user's scrolling counts.
+        if self._reader and not self._setting_scrollbar and self._reader.size == self._room():
+            self._reader.viewport.seek(round(old_value), round(new_value))
             self._changed(scrollbar=False)
 
     def notify_style_update(self) -> None:
@@ -206,7 +193,7 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
         width = self.scrollable_content_region.width
         on_cursor = False
         if self._reader is None:
-            runs = [(visible(self._note[a:b]), "dim") for a, b in wrap(self._note, width - 1)[y : y + 1]]
+            runs = [(visible(self._note[a:b]), "dim") for a, b in wrap(self._note, width - 2)[y : y + 1]]
         else:
             runs = self._reader.paint(y) if y < len(self._reader.viewport.rows) else []
             on_cursor = y == self._reader.viewport.y
@@ -226,9 +213,14 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
         return style
 
     def _room(self) -> tuple[int, int]:
-        """The size left for rows, beside the cursor's bar."""
+        """The size left for rows, between the cursor's bar and a margin."""
         width, height = self.scrollable_content_region.size
-        return (width - 1, height) if width else (80, 1)
+        return (width - 2, height) if width else (80, 1)
+
+    def _apply(self, change: Callable[[Viewport], None]) -> None:
+        if self._reader:
+            change(self._reader.viewport)
+            self._changed()
 
     def _close_reader(self) -> None:
         if self._reader:
@@ -237,9 +229,9 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _wheel(self, event: events.MouseEvent, direction: int) -> None:
         event.prevent_default().stop()
-        if self._reader:
-            self._reader.viewport.scroll(direction * max(1, round(self.app.scroll_sensitivity_y)))
-            self._changed()
+        self._apply(
+            lambda viewport: viewport.scroll(direction * max(1, round(self.app.scroll_sensitivity_y)))
+        )
 
     def _work(self) -> None:
         found = self._reader.work() if self._reader else None

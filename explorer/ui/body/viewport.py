@@ -127,6 +127,8 @@ class Viewport:
         root = self.document.root
         self.document.advance(seconds)
         self._counted = None
+        if self._edge:
+            self.document.fold_grown()
         if self._edge > 0:
             self.go_last()
         elif self._edge < 0 or root is not self.document.root or self.cursor == Row(root):
@@ -147,11 +149,10 @@ class Viewport:
             above = max(1, min(hidden - 1, round(self.layout.fraction(self.rows[0]) * hidden)))
         return above, hidden + self.height
 
-    def seek(self, above: int) -> None:
-        """Scroll to where `extent` would give about this many rows above the screen."""
-        was_above, total = self.extent()
-        hidden = total - self.height
-        if self._count() or abs(above - was_above) <= self.height:
+    def seek(self, was_above: int, above: int) -> None:
+        """Follow the scrollbar from one of `extent`'s positions to another."""
+        hidden = self.extent()[1] - self.height
+        if self._count() or (abs(above - was_above) <= self.height and 0 < above < hidden):
             self.scroll(above - was_above)
         elif above <= 0:
             self.go_first()
