@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from explorer.formats.base import OUTSIDE_TITLE_RANK
 from explorer.formats.links import STATUS, TITLE, Links
 
 # Ranks of a title. From SUMMARISED up, the latest of a rank holds; below it, the first.
-MAKESHIFT, HINTED, ASKED, SUMMARISED, GENERATED, NAMED = range(6)
+MAKESHIFT, HINTED, ASKED, SUMMARISED, GENERATED = range(5)
+NAMED = OUTSIDE_TITLE_RANK
 TITLE_LENGTH = 120
 _MOST_TASKS = 16
 
