@@ -17,6 +17,7 @@ from explorer.formats.transcript import (
     TOOL_RESULT,
     TURN_END,
 )
+from explorer.formats.transcript.numbers import whole_number
 from explorer.formats.transcript.progress import RUNNING, UNSETTLED, Status
 from explorer.formats.transcript.wording import texts, typed_text
 
@@ -121,8 +122,8 @@ def _user(record: Record, content: Any) -> Kind:
 def _system(record: Record) -> Kind:
     name, level = text(record.get("subtype")) or "system", record.get("level")
     if name in ("api_error", "error"):
-        attempt, most = record.get("retryAttempt"), record.get("maxRetries")
-        retries = type(attempt) is int and type(most) is int and attempt < most
+        attempt, most = whole_number(record.get("retryAttempt")), whole_number(record.get("maxRetries"))
+        retries = attempt is not None and most is not None and attempt < most
         return API_ERROR, ERROR, RUNNING if retries else ("failed", name), ()
     if level == "error":
         return name, ERROR, None, ()

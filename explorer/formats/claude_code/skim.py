@@ -6,6 +6,7 @@ from explorer.formats.base import NO_SEQ, NO_TIME, Record, Skim
 from explorer.formats.claude_code.kinds import kind_of, subagent, user_words
 from explorer.formats.record import text
 from explorer.formats.transcript import COMMAND, PROMPT, TOOL_RESULT
+from explorer.formats.transcript.numbers import token_count
 from explorer.formats.transcript.progress import (
     ASKED,
     GENERATED,
@@ -14,7 +15,6 @@ from explorer.formats.transcript.progress import (
     NAMED,
     SUMMARISED,
     TITLE_LENGTH,
-    token_count,
 )
 from explorer.formats.transcript.pruning import Time, pruning_reader
 from explorer.text import one_line

@@ -14,7 +14,7 @@ from explorer.formats.transcript import (
     TURN_END,
     TURN_START,
 )
-from explorer.formats.transcript.progress import token_count
+from explorer.formats.transcript.numbers import token_count
 from explorer.formats.transcript.wording import texts, typed_text
 
 SESSION = "session"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from explorer.formats.base import Record
 from explorer.formats.codex.kinds import is_output
 from explorer.formats.record import mapping, read_record, text
+from explorer.formats.transcript.numbers import whole_number
 from explorer.formats.transcript.wording import content_words
 
 _HEADER_LENGTH = 400
@@ -82,8 +83,7 @@ def _read_output(output: object) -> Outcome:
 
 
 def _exit_code(fields: Record) -> int | None:
-    code = fields.get("exit_code")
-    return code if type(code) is int else None
+    return whole_number(fields.get("exit_code"))
 
 
 def _inner_record(words: str) -> Record | None:

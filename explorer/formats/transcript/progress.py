@@ -25,10 +25,6 @@ def remember(recent: dict[str, Any], key: str, value: Any, most: int) -> None:
         del recent[next(iter(recent))]
 
 
-def token_count(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value < 1 << 40 else None
-
-
 class Progress:
     """Notes only what changes a task."""
 
