@@ -95,7 +95,7 @@ def through_archives(inputs: Inputs, runner: Runner, report: Report) -> None:
 
 
 def text_search(inputs: Inputs, runner: Runner, report: Report) -> None:
-    text = RARE_PHRASE.swapcase()
+    text = RARE_PHRASE.lower()  # the records have a capital, so only a caseless search finds it
     for events in inputs.sizes:
         ledger = inputs.ledger(events)
         report.heading(f"Caseless search of every body, {events:,} events")

@@ -28,7 +28,7 @@ class Shape:
     size: int  # the larger of the two that are measured
     unit: str
     task: str = TASK  # one that exists at every size
-    text: str = RARE_PHRASE  # to search for
+    text: str = RARE_PHRASE.lower()  # to search for
     field: str = "payload.after_state.outcome=success"
     smallest: int = 3
 
@@ -134,9 +134,9 @@ SHAPES = {
         Shape("tiny", production_mix, 1_000, "events", KNOWN_TASK, "gateway", smallest=100),
         Shape("long-task", one_long_task, 1_000_000, "events", text="too far"),
         Shape("many-tasks", many_tasks, 200_000, "tasks", text="failure"),
-        Shape("large-bodies", large_bodies, 5_000, "events of 100 kB", text="AssertionError"),
+        Shape("large-bodies", large_bodies, 5_000, "events of 100 kB", text="assertionerror"),
         Shape("escapes", escaped_text, 500_000, "events", text="退款失败", field="level=error"),
-        Shape("broad-search", production_mix, 240_000, "events", KNOWN_TASK, "NodeTouched"),
+        Shape("broad-search", production_mix, 240_000, "events", KNOWN_TASK, "nodetouched"),
         Shape("archives", many_archives, 300, "archives"),
         Shape("small-files", small_files, 5_000, "files", transcripts.session_id(0), "git diff", "type=user"),
         Shape("huge-file", one_huge_file, 1_000_000, "events", KNOWN_TASK),
