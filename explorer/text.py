@@ -13,6 +13,11 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
+def storable(name: str) -> str:
+    """A file's name, byte for byte, as JSON can hold it: one that is not UTF-8 has lone surrogates."""
+    return name if name.isascii() else name.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
 def visible(text: str) -> str:
     """Make every control character visible. All log text passes through here on its way to a terminal."""
     return text if text.isprintable() else encodable(text).translate(_VISIBLE)

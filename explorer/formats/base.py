@@ -14,6 +14,9 @@ LEVELS = ("debug", "debug", "info", "warning", "error", "warning", "debug")
 NO_SEQ = -(2**63)
 NO_TIME = float("nan")
 
+# A title that the producer keeps outside its logs gives way only to one of this rank or higher.
+OUTSIDE_TITLE_RANK = 5
+
 # The tables that `Skim.keys` may name.
 KEY_TABLES = (
     *("run", "session", "correlation", "causation", "transaction", "batch"),
@@ -94,6 +97,10 @@ class Format:
     def unwrapped(self, body: Record) -> Record | None:
         """The logical record inside a wrapper, for field paths."""
         return None
+
+    def as_written(self, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        """Where a path in the unwrapped record leads in the record itself."""
+        return path
 
     def cause(self, body: Record) -> str:
         """The id of the event that caused this one, where its `causation` key does not say."""

@@ -1,20 +1,19 @@
 """The one fold: lines are skimmed into drafts, and drafts are linked, in order, into parts."""
 
 import math
-import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 import orjson
-from xxhash import xxh3_64_intdigest as digest_of
 
-from explorer import formats
-from explorer.formats.base import BLANK, DAMAGED, NO_SEQ, NO_TIME, Context, Format, Skim
+from explorer.formats.base import BLANK, DAMAGED, NO_SEQ, NO_TIME, Format, Skim
 from explorer.formats.links import JOIN, Links
 from explorer.formats.record import LAST_TIME, json_text, read_record
-from explorer.index.part import INDEX_VERSION, LARGE_RECORD, Built, PartInfo, decode, encode
+from explorer.index.dialect import Dialect
+from explorer.index.digests import digest_of, extended, first_digest, line_digest
+from explorer.index.part import LARGE_RECORD, Built, PartInfo, decode, encode
 from explorer.source.lines import Oversize
 from explorer.text import one_line
 
@@ -23,17 +22,6 @@ PART_ROWS = 1 << 15
 _EDGE_BYTES = 4096
 _DAMAGED: Skim = ("", NO_SEQ, NO_TIME, DAMAGED, ("", "", ""), (), None)
 _BLANK: Skim = ("", NO_SEQ, NO_TIME, BLANK, ("", "", ""), (), None)
-NO_ID = digest_of(b"")
-
-
-class Dialect(NamedTuple):
-    """How one file is read."""
-
-    name: str
-    context: Context
-
-    def format(self) -> Format:
-        return formats.named(self.name)(self.context)
 
 
 class Draft(NamedTuple):
@@ -45,17 +33,13 @@ class Draft(NamedTuple):
     lacks_times: bool
 
 
-def line_digest(line: bytes) -> int:
-    """The same for a last line before and after its newline arrives."""
-    return digest_of(line if line.endswith(b"\n") else line + b"\n")
-
-
-def drafts(batches: Iterable[list[bytes]], start: int, reader: Format) -> Iterator[Draft]:
+def drafts(batches: Iterable[list[bytes]], start: int, reader: Format, divide: bool = True) -> Iterator[Draft]:
     sheet = _Sheet(start, reader)
     for lines in batches:
         last = lines[-1]
         unfinished = not (last.finished if type(last) is Oversize else last.endswith(b"\n"))
-        if sheet.sizes and (unfinished or sheet.end - sheet.start >= PART_BYTES or len(sheet.sizes) >= PART_ROWS):
+        is_full = sheet.end - sheet.start >= PART_BYTES or len(sheet.sizes) >= PART_ROWS
+        if divide and sheet.sizes and (unfinished or is_full):
             yield sheet.draft()
             sheet = _Sheet(sheet.end, reader)
         sheet.add(lines, unfinished)
@@ -150,11 +134,6 @@ def value_range(values: list[Any]) -> list[Any]:
     return [min(values), max(values)] if values else []
 
 
-def first_digest(dialect: Dialect) -> int:
-    """Where a file's running digest starts: the same bytes read another way are another history."""
-    return zlib.crc32(orjson.dumps([INDEX_VERSION, *dialect]))
-
-
 def part_id(file_name: str, info: PartInfo) -> int:
     """The same for the same bytes, so that processes which share a cache agree."""
     return digest_of(repr((file_name, info.start, info.end, info.digest)).encode()) >> 5
@@ -203,7 +182,7 @@ class Linker:
             sections["times"] = encode("times", times)
         self._carry = sections["carry"] = encode("carry", (links.carry, links.held, abs(times[-1])))
         self._row += draft.info.rows
-        self._digest = zlib.crc32(sections["hashes"][1:], self._digest)
+        self._digest = extended(self._digest, sections["hashes"][1:])
         info = draft.info._replace(
             first_row=first,
             digest=self._digest,

@@ -1,7 +1,6 @@
 """A part: what the index knows about one byte range of one file, as sections that load on demand."""
 
 from array import array
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import orjson
@@ -84,7 +83,7 @@ def unpacked(data: bytes) -> bytes:
 
 def decode(name: str, data: bytes) -> tuple[Any, int]:
     """A section's value, and about how much memory it takes."""
-    if name == "marks":
+    if name in ("marks", "names"):  # searched as bytes
         return data, len(data)
     if name in COLUMNS:
         return array(chr(data[0]), data[1:]), len(data)
@@ -98,6 +97,3 @@ class Built(NamedTuple):
     info: PartInfo
     sections: dict[str, bytes]
     held: list[int]  # rows of the file that are uncommitted at its end
-
-
-Loader = Callable[[str], Any]

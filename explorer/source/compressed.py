@@ -55,7 +55,8 @@ def _codec(magic: bytes) -> tuple[Callable[[], Any], type[Exception], int]:
     if magic == b"\x1f\x8b":
         from isal import isal_zlib
 
-        return lambda: isal_zlib.decompressobj(31), isal_zlib.error, 1 << 14
+        corruption: Any = isal_zlib.error  # its stubs call it an instance
+        return lambda: isal_zlib.decompressobj(31), corruption, 1 << 14
     import zstandard
 
     return zstandard.ZstdDecompressor(max_window_size=_LARGEST_WINDOW).decompressobj, zstandard.ZstdError, 1 << 11

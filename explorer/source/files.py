@@ -12,6 +12,7 @@ Stamp = tuple[int, int, int, int]  # size, inode, mtime, ctime
 
 _SUFFIXES = re.compile(r"(.+?)(?:[.-](\d[\d_T.-]*))?(\.gz|\.zst)?", re.DOTALL)
 _LOG_ENDINGS = (".jsonl", ".log", ".ndjson", ".jsonlines")
+_USUAL_COMPRESSION = 8
 _PASSED_OVER = ("node_modules", "__pycache__")
 
 
@@ -30,9 +31,19 @@ class LogFile(NamedTuple):
     def size(self) -> int:
         return self.stamp[0]
 
+    @property
+    def plain_size(self) -> int:
+        """A guess for an archive, good enough to share out work."""
+        return self.stamp[0] * (_USUAL_COMPRESSION if self.archived else 1)
+
 
 def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def unarchived_name(name: str) -> str:
+    """The name that an archive's file had while it was hot."""
+    return layout.hot_name(name.rpartition(".")[0])
 
 
 class Listing:

@@ -103,6 +103,15 @@ class Origin:
             *((folder, False) for folder in set(map(os.path.dirname, plain))),
         ]
 
+    def file_named(self, name: str, listed: Sequence[LogFile]) -> LogFile | None:
+        """A file by its name below the root, its path, or an end of its name that no other has."""
+        path = os.path.abspath(name)
+        found = [file for file in listed if name == file.name or path == file.path]
+        found = found or [file for file in listed if file.name.endswith("/" + name)]
+        if len(found) > 1:
+            raise EvexError(f"{name} could be {found[0].name} or {found[1].name}")
+        return found[0] if found else None
+
     def list_files(self) -> tuple[list[LogFile], list[str]]:
         """The files in log order, and what could not be listed."""
         listing = Listing(self.root)

@@ -19,7 +19,7 @@ class Flowness(Format):
         return any("event_id" in r and "sequence_number" in r and "event_type" in r for r in head.records)
 
     @cached_property
-    def skim(self) -> Callable[[bytes], Skim | None]:  # type: ignore[override]
+    def skim(self) -> Callable[[bytes], Skim | None]:
         from explorer.formats.flowness.skim import skim  # a warm query never loads msgspec
 
         return skim
@@ -38,6 +38,9 @@ class Flowness(Format):
     def unwrapped(self, body: Record) -> Record | None:
         kind, payload = describe.logical(body)
         return None if payload is body.get("payload") else {**body, "event_type": kind, "payload": payload}
+
+    def as_written(self, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        return ("payload", "stub_original_payload", *path[1:]) if path[:1] == ("payload",) else path
 
     def cause(self, body: Record) -> str:
         fields = describe.business_fields(describe.logical(body)[1])

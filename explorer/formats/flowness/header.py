@@ -10,7 +10,7 @@ from explorer.formats.base import NO_SEQ
 from explorer.formats.record import epoch_seconds, items, read_record, sequence, text
 from explorer.text import moment
 
-Sequence = Annotated[int, Meta(gt=NO_SEQ, lt=-NO_SEQ)]
+Sequence = Annotated[int, Meta(ge=NO_SEQ + 1, le=-NO_SEQ - 1)]
 
 
 class Fields(Struct, gc=False):

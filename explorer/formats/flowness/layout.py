@@ -32,3 +32,7 @@ def segments(ledger: str) -> Iterator[tuple[int, str]]:
         for name in names:
             if match := _SEGMENT.fullmatch(name):
                 yield int(match[1]), f"{folder}/{name}"
+
+
+def hot_name(name: str) -> str:
+    return name.replace("events/cold/archive-", "events/hot/events-")

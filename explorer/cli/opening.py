@@ -1,0 +1,68 @@
+"""From arguments to an open log."""
+
+import os
+import stat
+from argparse import Namespace
+from typing import Any
+
+from explorer import formats
+from explorer.cli.output import complain
+from explorer.errors import EvexError
+from explorer.source.origin import STDIN, nearest_ledger
+
+_PIPE_PATIENCE = 0.5  # seconds
+
+
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    """Keywords for `Log`. An option on the command line overrides the same key in the file."""
+    names = ["format", *(f"{field}_field" for field in formats.FIELDS)]
+    settings = _settings(arguments.config, names) if arguments.config else {}
+    settings |= {name: value for name in names if (value := getattr(arguments, name))}
+    fields = {name.removesuffix("_field"): value for name, value in settings.items() if name != "format"}
+    return {"hot_only": arguments.hot_only, "format": settings.get("format"), "fields": fields}
+
+
+def _settings(path: str, names: list[str]) -> dict[str, str]:
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as stream:
+            table = tomllib.loads(stream.read())
+    except ValueError as error:
+        raise EvexError(f"{path}: expected UTF-8 TOML: {error}") from None
+    settings = {key.replace("-", "_"): value for key, value in table.items()}
+    for key, value in settings.items():
+        if key not in names or not isinstance(value, str):
+            keys = ", ".join(name.replace("_", "-") for name in names)
+            raise EvexError(f"{path}: cannot use {key.replace('_', '-')}; the keys are {keys}, each with a string")
+    return settings
+
+
+def stdin_is_piped() -> bool:
+    try:
+        mode = os.fstat(0).st_mode
+    except OSError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def paths_for_command(arguments: Namespace) -> list[str]:
+    """Scripts often leave an idle pipe on standard input, so beside a ledger it counts only if it has data."""
+    paths: list[str] = arguments.paths
+    if paths or not stdin_is_piped():
+        return paths
+    if not nearest_ledger():
+        return [STDIN] if _waiting_bytes(None) else []
+    if (waiting := _waiting_bytes(_PIPE_PATIENCE)) is None:
+        complain("standard input is silent, so this reads the nearest ledger; name - to wait for the pipe")
+    return [STDIN] if waiting else []
+
+
+def _waiting_bytes(patience: float | None) -> bool | None:
+    import fcntl
+    import select
+    import termios
+
+    if not select.select([0], [], [], patience)[0]:
+        return None
+    return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))

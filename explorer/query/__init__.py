@@ -1,0 +1,1 @@
+"""The filter language: one parser and one evaluator for the UI, the commands and the API."""

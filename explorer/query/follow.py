@@ -1,0 +1,54 @@
+"""Telling which events are new, through merges, rotation, compaction and archiving."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import compress
+
+from explorer.index.indexed import preload
+from explorer.index.masks import Mask, flags_of, mask_of, rows_of
+from explorer.index.selection import Selection
+from explorer.index.span import Span
+from explorer.index.view import View
+from explorer.progress import Monitor
+from explorer.query.search import Search
+
+Seen = dict[Hashable, tuple[Sequence[int], Mask]]
+
+
+class Follower:
+    """Lines are known by their hashes, so one that only moved to another file is not new."""
+
+    def __init__(self, search: Search, past: View | None) -> None:
+        """Nothing in `past` is new, not even in its archives, whenever they come to be scanned."""
+        self._search = search
+        self._seen: Seen = {}
+        self._old_archives = {file.name for file in past.unscanned} if past else set()
+        if past:
+            self._seen = self._compare(past)[0]
+
+    def news(self, view: View, monitor: Monitor) -> Selection:
+        seen, fresh = self._compare(view)
+        hits = list(self._search.hits(view, monitor, lambda span: fresh.get(span, 0))) if fresh else []
+        self._seen = seen
+        return Selection(view, hits)
+
+    def _compare(self, view: View) -> tuple[Seen, dict[Span, Mask]]:
+        spans = {span.key: span for span in view.spans}
+        moved: Counter[int] = Counter()
+        for key in self._seen.keys() - spans.keys():
+            hashes, mask = self._seen[key]
+            moved.update(compress(hashes, flags_of(mask, len(hashes))))
+        seen = {key: value for key, value in self._seen.items() if key in spans}
+        unseen = [span for key, span in spans.items() if key not in seen]
+        preload((span.part for span in unseen), "hashes")
+        fresh = {}
+        for span in unseen:
+            hashes, mask = seen[span.key] = span.part["hashes"], self._search.rows_in_play(span)
+            old = []
+            for row in rows_of(mask) if moved else ():
+                if moved[hashes[row]] > 0:
+                    moved[hashes[row]] -= 1
+                    old.append(row)
+            if span.file.name not in self._old_archives:
+                fresh[span] = mask ^ mask_of(old, span.info.rows)
+        return seen, fresh

@@ -1,0 +1,1 @@
+"""Task state, its snapshots, and the failure trace."""

@@ -1,0 +1,194 @@
+"""Why a task failed: its attempts, each failure with what led to it, and what recovered it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from explorer import formats
+from explorer.formats import links
+from explorer.formats.base import ERROR, INFO, WARNING, Clue
+from explorer.index.columns import of_kind
+from explorer.index.event import Event
+from explorer.index.masks import Mask, has_row, where
+from explorer.index.selection import Selection
+from explorer.index.span import Span
+from explorer.index.view import View
+from explorer.progress import Monitor, Progress
+from explorer.tasks.task import Task
+
+FAILURE, CAUSE, RECOVERY, ATTEMPT = "failure", "cause", "recovery", "attempt"
+_MOST_SUSPECTS = 3
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """One line of a trace, which is always a real event."""
+
+    event: Event
+    role: str
+    text: str
+    attempt: int  # from 1; 0 outside any
+    inferred: bool = False  # a cause that no record names as one
+    outcome: str = ""  # for an attempt: how it ended
+    reason: "Step | None" = None  # for a failure that states none: where it was taken from
+    causes: list["Step"] = field(default_factory=list)
+    recovered_by: "Step | None" = None
+    repeat_of: "Step | None" = None
+    count: int = 1  # of this failure, its repeats included
+    never_returned: bool = False
+
+    @property
+    def words(self) -> str:
+        return f"{self.text}: {self.reason.text.partition(chr(10))[0]}" if self.reason else self.text
+
+    def as_json(self) -> dict[str, Any]:
+        row = self.event.as_json() | {"role": self.role, "text": self.words, "attempt": self.attempt or None}
+        if self.role == FAILURE:
+            repeats = (self.repeat_of or self).count
+            return row | {"recovered": bool(self.recovered_by), "count": repeats, "inferred": bool(self.reason)}
+        return row | {"inferred": self.inferred, "never_returned": self.never_returned}
+
+
+@dataclass
+class Trace:
+    task: Task
+    steps: list[Step]  # in log order
+    unread_archives: int
+
+    @property
+    def attempts(self) -> list[Step]:
+        return [step for step in self.steps if step.role == ATTEMPT]
+
+    @property
+    def failures(self) -> list[Step]:
+        return [step for step in self.steps if step.role == FAILURE]
+
+    @property
+    def first_unrecovered(self) -> Step | None:
+        return next((step for step in self.failures if not step.recovered_by), None)
+
+
+def trace(view: View, task: Task, monitor: Monitor) -> Trace:
+    rows = view.ownership.rows_of_task(task.id)
+    chosen = Selection(view, ((span, mask & span.events & _telling(span)) for span, mask in rows.items()))
+    tracer = _Tracer()
+    for number, event in enumerate(chosen.loaded()):
+        if not number % 1000:
+            monitor.check()
+            monitor.report(Progress("Tracing", number, len(chosen)))
+        if (body := event.body) is not None and (clue := event.format.clue(body, event.mark)):
+            # A fresh event, as this one holds its body.
+            tracer.take(view.event(event.span, event.row), event.id or "", clue)
+    steps = tracer.finish(task) + _blockers(view, task, rows)
+    order = {ATTEMPT: 0, CAUSE: 1, FAILURE: 2, RECOVERY: 3}
+    return Trace(task, sorted(steps, key=lambda step: (step.event.place, order[step.role])), len(view.unscanned))
+
+
+def _telling(span: Span) -> Mask:
+    types = formats.named(span.part.dialect.name).clue_types
+    if types is None:
+        return where(span.part["marks"], (INFO, WARNING, ERROR))
+    return where(span.part["marks"], (WARNING, ERROR)) | of_kind(span, lambda kind: kind[0] in types)
+
+
+def _blockers(view: View, task: Task, rows: dict[Span, Mask]) -> list[Step]:
+    found: dict[str, Step] = {}
+    for span in rows if task.status == "blocked" else ():
+        for row, verb, value, subject in span.part["notes"]:
+            if subject != task.id or not has_row(span.events, row):
+                continue
+            if verb == links.DEPENDS and value[0] in task.waits_for and value[2]:
+                words = f"blocked: waits for {value[0]}" + (f" ({value[1]})" if value[1] else "")
+                found[value[0]] = Step(view.event(span, row), CAUSE, words, 0)
+            elif verb == links.CREATED and task.gated:
+                found.setdefault("", Step(view.event(span, row), CAUSE, "blocked: waits for its owner gate", 0))
+    return list(found.values())
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self._steps: dict[Step, None] = {}
+        self._attempts = 0
+        self._attempt: Step | None = None  # under way
+        self._is_fresh = False  # it has had nothing but its start
+        self._named: dict[str, tuple[Step, str]] = {}  # with its topic
+        self._awaited: dict[str, Step] = {}
+        self._suspects: list[Step] = []
+        self._prompt: Step | None = None
+        self._last_failure: Step | None = None
+        self._open: dict[str, list[Step]] = {}  # unrecovered failures, by topic
+        self._first_of: dict[str, dict[str, Step]] = {}  # by topic, then by wording
+
+    def take(self, event: Event, event_id: str, clue: Clue) -> None:
+        if clue.only_if_open and not self._attempt:
+            return
+        if clue.opens and not (self._attempt and self._is_fresh):
+            self._begin(event, clue)
+        elif not clue.opens:
+            self._is_fresh = False
+        step = Step(event, CAUSE, clue.text, self._attempts, inferred=True)
+        referred = [self._named[name] for name in clue.refers if name in self._named]
+        topic = clue.topic or next((topic for _, topic in referred if topic), "")
+        for name in clue.refers:
+            self._awaited.pop(name, None)
+        for name in filter(None, (event_id, clue.name)):
+            self._named[name] = step, topic
+        if clue.awaits:
+            self._awaited[clue.name] = step
+
+        if clue.failure:
+            self._fail(step, clue, topic, [cause for cause, _ in referred])
+        elif clue.success:
+            self._recover(step, topic, [cause for cause, _ in referred])
+        elif clue.prompt:
+            self._prompt = step
+        elif clue.suspect:
+            self._suspects = [*self._suspects[1 - _MOST_SUSPECTS :], step]
+        if clue.ends:
+            if self._attempt:
+                self._attempt.outcome = clue.ends
+            self._attempt, self._suspects, self._last_failure = None, [], None
+
+    def _begin(self, event: Event, clue: Clue) -> None:
+        if self._attempt:
+            self._attempt.outcome = "no end recorded"
+        self._attempts += 1
+        self._attempt = Step(event, ATTEMPT, clue.text, self._attempts)
+        self._steps[self._attempt] = None
+        self._is_fresh, self._suspects, self._last_failure = True, [], None
+
+    def _fail(self, step: Step, clue: Clue, topic: str, recorded: list[Step]) -> None:
+        step.role, step.inferred = FAILURE, False
+        if clue.reasonless:
+            candidates = filter(None, (self._last_failure, *self._suspects[-1:]))
+            step.reason = max(candidates, key=lambda other: other.event.place, default=None)
+        for cause in recorded:
+            cause.inferred = False
+        step.causes = [*filter(None, [self._prompt]), *self._suspects, *recorded]
+        self._suspects, self._last_failure = [], step
+        self._open.setdefault(topic, []).append(step)
+        first = self._first_of.setdefault(topic, {}).setdefault(f"{step.event.type} {step.words[:500]}", step)
+        if first is not step:
+            step.repeat_of = first
+            first.count += 1
+        self._steps |= dict.fromkeys((*step.causes, step))
+
+    def _recover(self, step: Step, topic: str, recorded: list[Step]) -> None:
+        topics = list(self._open) if topic == "*" else [topic] if topic in self._open and topic else []
+        for recovered in topics:
+            self._first_of.pop(recovered, None)
+            for failure in self._open.pop(recovered):
+                failure.recovered_by = step
+        if topics:
+            step.role, step.inferred = RECOVERY, False
+            step.text = "\n".join([*(call.text for call in recorded[:1] if call.role == CAUSE), step.text])
+            self._steps[step] = None
+
+    def finish(self, task: Task) -> list[Step]:
+        if self._attempt:
+            self._attempt.outcome = "under way" if task.status == "running" else "no end recorded"
+        for call in self._awaited.values():
+            call.never_returned, call.inferred = True, False
+            self._steps[call] = None
+        if task.status in ("escalated", "replanning", "interrupted"):
+            self._steps |= dict.fromkeys(self._suspects)
+        return list(self._steps)
