@@ -102,8 +102,10 @@ def _user(record: Record, content: Any) -> Kind:
             calls += (text(block.get("tool_use_id")),)
             if block.get("is_error") is True:
                 mark = ERROR
-    found = texts(content) if not calls or len(content) > len(calls) else []
-    if found and any(words.startswith("[Request interrupted by user") for words in found):
+    if calls and len(calls) == len(content):
+        return TOOL_RESULT, mark, None, calls
+    found = texts(content)
+    if any(words.startswith("[Request interrupted by user") for words in found):
         return TOOL_RESULT if calls else INTERRUPTED, max(mark, WARNING), ("interrupted", None), calls
     if calls:
         return TOOL_RESULT, mark, None, calls

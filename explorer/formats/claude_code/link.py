@@ -21,7 +21,8 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
     carry, progress = links.carry, Progress(links)
     counted: dict[str, int] = carry.setdefault("counted", {})
     summaries: dict[str, str] = carry.setdefault("summaries", {})  # waiting for the line that they are about
-    leaves = deque(carry.get("leaves", ()), _MOST_LEAVES)  # hashed like replies, to keep the carry small
+    uuids: deque[str] = deque(maxlen=_MOST_LEAVES)
+    noted = None  # the speaker's latest status, which most lines repeat
     session, agent, task_id = carry.get("speaker", (context["session"], context["agent"], ""))
     owners = (task(task_id),)
 
@@ -31,7 +32,7 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
             if its_agent is None:
                 its_agent = agent if its_session == session else ""
             if its_session != session or its_agent != agent or not task_id:
-                session, agent = its_session, its_agent
+                session, agent, noted = its_session, its_agent, None
                 task_id = (
                     agent if len(agent) >= _UNIQUE_LENGTH else f"{session}/{agent}" if agent else session
                 )
@@ -42,8 +43,8 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
                         progress.title(row, task_id, GENERATED, context["title"])
         links.own(row, owners)
 
-        if status and (status[1] not in AFTER_TURN or progress.state(task_id) not in ENDED):
-            progress.status(row, task_id, status)
+        if status and status != noted and not (status[1] in AFTER_TURN and progress.state(task_id) in ENDED):
+            progress.status(row, task_id, noted := status)
         if tokens:
             reply, count = tokens
             reply = reply and short(reply.encode())
@@ -54,14 +55,19 @@ def link(context: Context, facts: Iterable[tuple[int, Any]], links: Links) -> No
                     remember(counted, reply, count, _MOST_REPLIES)
         if title:
             rank, words, leaf = title
-            if rank != SUMMARISED or short(leaf.encode()) in leaves:
+            if rank != SUMMARISED or short(leaf.encode()) in _leaves(carry, uuids):
                 progress.title(row, task_id, rank, words)
             else:
                 remember(summaries, leaf, words, _MOST_SUMMARIES)
                 progress.title(row, task_id, MAKESHIFT, words)  # a file may hold nothing else
         if uuid:
-            leaves.append(short(uuid.encode()))
-            if uuid in summaries:
+            uuids.append(uuid)
+            if summaries and uuid in summaries:
                 progress.title(row, task_id, SUMMARISED, summaries.pop(uuid))
 
-    carry["speaker"], carry["leaves"] = [session, agent, task_id], list(leaves)
+    carry["speaker"], carry["leaves"] = [session, agent, task_id], _leaves(carry, uuids)
+
+
+def _leaves(carry: dict[str, Any], uuids: Iterable[str]) -> list[str]:
+    """The latest lines that a summary may be about. Ids are hashed to keep the carry small."""
+    return [*carry.get("leaves", ()), *map(short, map(str.encode, uuids))][-_MOST_LEAVES:]

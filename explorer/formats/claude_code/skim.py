@@ -101,9 +101,9 @@ def skim(line: bytes) -> Skim | None:
             keys += ("call:" + call,)
 
     tokens = None
-    usage = message.get("usage")
-    if type(usage) is dict and (count := token_count(usage.get("output_tokens"))) is not None:
-        tokens = (text(message.get("id")), count)
+    if "usage" in message and type(usage := message["usage"]) is dict:
+        count = token_count(usage.get("output_tokens"))
+        tokens = None if count is None else (text(message.get("id")), count)
     title = _title(record, kind, message) if kind in _TITLED else None
     agent = "" if (sidechain := get("isSidechain")) is False else subagent(record)
     actor = agent or ("tool" if kind == TOOL_RESULT else native if message else "system")

@@ -61,7 +61,8 @@ class Thread:
             if detail is None:
                 continue
             if kind == TOKEN_COUNT:
-                self._count(row, *detail)
+                if detail[0] != state["tokens"]:  # every other one repeats the total
+                    self._count(row, *detail)
             elif kind == TOOL_CALL:
                 self._call(row, *detail)
             elif kind == TOOL_RESULT:
