@@ -24,7 +24,9 @@ _TRIES = 4
 
 
 class History:
-    def __init__(self, origin: Origin, folder: CacheFolder, options: Options, hot_only: bool, parallel_from: int) -> None:
+    def __init__(
+        self, origin: Origin, folder: CacheFolder, options: Options, hot_only: bool, parallel_from: int
+    ) -> None:
         self.origin, self.folder, self.options, self.hot_only = origin, folder, options, hot_only
         self.parallel_from = parallel_from
         names = [f"{name}-{INDEX_VERSION}.db" for name in ("index", "catalogue")]
@@ -32,7 +34,9 @@ class History:
             if ".db" in name and name.removesuffix("-journal") not in names:
                 folder.remove(name)
         sections = Lru(SECTION_CACHE_BYTES)
-        self.hot, archived = (Indexer(Shelf(Store(folder, name), sections), options, parallel_from) for name in names)
+        self.hot, archived = (
+            Indexer(Shelf(Store(folder, name), sections), options, parallel_from) for name in names
+        )
         self.catalogue = Catalogue(archived)
         self.bodies = Bodies(self._relocate)
         self.view = View([], {}, self.bodies)
@@ -55,7 +59,11 @@ class History:
                     break
             else:
                 listed, faults = self._listed
-                moving = [f"{f.name}: keeps changing" for f in listed if not f.archived and f.name not in self.hot.files]
+                moving = [
+                    f"{f.name}: keeps changing"
+                    for f in listed
+                    if not f.archived and f.name not in self.hot.files
+                ]
                 self._listed = listed, [*faults, *moving]
             self._publish()
 
@@ -88,7 +96,9 @@ class History:
             if not self.view.unscanned:
                 return
             try:
-                if self.catalogue.scan(self.view.unscanned, monitor, self._publish if in_steps else lambda: None):
+                if self.catalogue.scan(
+                    self.view.unscanned, monitor, self._publish if in_steps else lambda: None
+                ):
                     return
             finally:
                 self._publish()
@@ -97,7 +107,9 @@ class History:
 
     def read_exactly(self, listed: Sequence[LogFile], monitor: Monitor) -> None:
         """Read files only as far as another view had them, for comparing the two."""
-        self.hot.read([Plan(file) for file in listed if not file.archived], "Replaying", monitor, lambda: None)
+        self.hot.read(
+            [Plan(file) for file in listed if not file.archived], "Replaying", monitor, lambda: None
+        )
         self._listed = listed, []
         self._publish()
         self.scan(monitor)

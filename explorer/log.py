@@ -35,7 +35,7 @@ _BACKGROUND_FROM = 1 << 20  # beside a UI, all but the smallest jobs leave its p
 
 
 class Log:
-    """Answers come from the whole history, and scan archives when they must. Safe to share between threads."""
+    """Answers come from the whole history, scanning archives when they must. Threads can share it."""
 
     def __init__(
         self,
@@ -49,7 +49,10 @@ class Log:
     ) -> None:
         """With `background`, nothing is read or scanned until the caller asks."""
         paths = [] if path is None else [path] if isinstance(path, str | os.PathLike) else path
-        for given, known, kind in (([format] if format else [], formats.NAMES, "format"), (fields or {}, formats.FIELDS, "field")):
+        for given, known, kind in (
+            ([format] if format else [], formats.NAMES, "format"),
+            (fields or {}, formats.FIELDS, "field"),
+        ):
             if unknown := set(given) - set(known):
                 raise EvexError(f"unknown {kind} {min(unknown)}; choose from {', '.join(known)}")
         self.origin = origin = Origin([os.fspath(path) for path in paths])
@@ -57,7 +60,9 @@ class Log:
         folder = CacheFolder(origin.paths, lasting=not (origin.pipes or origin.packed))
         self.notices: list[str] = []
         options = Options(format, dict(fields or {}))
-        self.history = History(origin, folder, options, hot_only, _BACKGROUND_FROM if background else _PARALLEL_FROM)
+        self.history = History(
+            origin, folder, options, hot_only, _BACKGROUND_FROM if background else _PARALLEL_FROM
+        )
         self.history.on_notice = self._note
         self._board: Board | None = None
         try:
@@ -154,8 +159,14 @@ class Log:
 
         def work() -> "list[Task]":
             view = self.whole_view()
-            tasks = self.board.tasks(view, self.monitor) if at is None else self.board.past(view, self.limit(at), self.monitor)
-            chosen = TaskFilter(node, self.search).apply(tasks, view, self.monitor) if query else tasks.values()
+            tasks = (
+                self.board.tasks(view, self.monitor)
+                if at is None
+                else self.board.past(view, self.limit(at), self.monitor)
+            )
+            chosen = (
+                TaskFilter(node, self.search).apply(tasks, view, self.monitor) if query else tasks.values()
+            )
             return sorted(chosen, key=lambda task: (task.first_seconds or 0, task.id))
 
         return self.steadily(work)
@@ -169,7 +180,9 @@ class Log:
         if isinstance(at, int) or (isinstance(at, str) and at.isdecimal() and len(at) < 19):
             return past.until_seq(self.view, int(at))
         try:
-            return past.until_time(time_span(at if isinstance(at, str) else at.isoformat(timespec="microseconds"))[1])
+            return past.until_time(
+                time_span(at if isinstance(at, str) else at.isoformat(timespec="microseconds"))[1]
+            )
         except ValueError as error:
             raise EvexError(f"{at}: {error}, or a sequence number") from None
 
@@ -189,7 +202,7 @@ class Log:
         return self.steadily(lambda: count_values(self.events(query, task), key, self.monitor).most_common())
 
     def get(self, name: str) -> Event | None:
-        """The event with this id, or the line at `FILE:LINE`. An id that is not hot is sought in the archives."""
+        """The event with this id, or the line at `FILE:LINE`. Hot files first, then the archives."""
 
         def work() -> Event | None:
             place = re.fullmatch(r"(.+):(\d{1,18})", name)
@@ -202,14 +215,18 @@ class Log:
 
     def __contains__(self, event_id: object) -> bool:
         """Whether the hot index has this id. No scan changes the answer."""
-        return isinstance(event_id, str) and bool(self.steadily(lambda: self.view.with_id(event_id, hot_only=True)))
+        return isinstance(event_id, str) and bool(
+            self.steadily(lambda: self.view.with_id(event_id, hot_only=True))
+        )
 
     def follow(self, query: str = "", task: str | None = None, from_start: bool = False) -> Iterator[Event]:
-        """Matching events that arrive from now on, each once. It ends only if the log is a pipe that closes."""
+        """Matching events that arrive from now on, each once. It ends only when a pipe closes."""
         batches = self.follow_batches(query, task, from_start)
         return (event for batch in batches for event in batch)
 
-    def follow_batches(self, query: str = "", task: str | None = None, from_start: bool = False) -> Iterator[Selection]:
+    def follow_batches(
+        self, query: str = "", task: str | None = None, from_start: bool = False
+    ) -> Iterator[Selection]:
         from explorer.query.follow import Follower
         from explorer.source.watch import Watcher
 

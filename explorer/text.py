@@ -33,6 +33,17 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
 
 
+def count_text(count: int) -> str:
+    """In at most four characters."""
+    return (
+        str(count)
+        if count < 1000
+        else f"{count // 1000}k"
+        if count < 10**6
+        else f"{count / 1e6:.1f}M".replace(".0", "")
+    )
+
+
 def size_text(size: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
         if size < 999.5 or unit == "GB":

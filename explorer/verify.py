@@ -43,7 +43,9 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
     view, differences = history.view, []
     with ExitStack() as stack:
         folder = stack.enter_context(closing(CacheFolder(history.origin.paths, lasting=False)))
-        replay = stack.enter_context(closing(History(history.origin, folder, history.options, history.hot_only, history.parallel_from)))
+        replay = stack.enter_context(
+            closing(History(history.origin, folder, history.options, history.hot_only, history.parallel_from))
+        )
         replay.read_exactly(view.listed, monitor)
         fresh = {shown.indexed.file.name: shown.indexed for shown in replay.view.files + replay.view.not_json}
         for shown in view.files + view.not_json:
@@ -78,7 +80,9 @@ def _difference(saved: IndexedFile, fresh: IndexedFile) -> str:
     try:
         # Live appends divide a file differently, so parts are compared between the ends that both have.
         ends = {part.info.end for part in saved.parts} & {part.info.end for part in fresh.parts}
-        for ours, theirs in zip_longest(_contents(saved, ends), _contents(fresh, ends), fillvalue=dict[str, Any]()):
+        for ours, theirs in zip_longest(
+            _contents(saved, ends), _contents(fresh, ends), fillvalue=dict[str, Any]()
+        ):
             if names := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
                 return f"{', '.join(names[:4])} differ"
     except LogChangedError:
@@ -92,9 +96,20 @@ def _contents(indexed: IndexedFile, ends: set[int]) -> Iterator[dict[str, Any]]:
         run.append(part)
         if part.info.end in ends or part is indexed.parts[-1]:
             info, sections = merged(indexed.file.name, run)
-            owners = sorted((sorted(owners), row) for owners, rows in decode("owners", sections["owners"])[0] for row in rows)
-            defines = {key: sorted(owners) for key, owners in decode("defines", sections["defines"])[0].items()}
-            comparable = {"owners": owners, "defines": defines, "names": None, "extents": info._replace(edges=[])}
+            owners = sorted(
+                (sorted(owners), row)
+                for owners, rows in decode("owners", sections["owners"])[0]
+                for row in rows
+            )
+            defines = {
+                key: sorted(owners) for key, owners in decode("defines", sections["defines"])[0].items()
+            }
+            comparable = {
+                "owners": owners,
+                "defines": defines,
+                "names": None,
+                "extents": info._replace(edges=[]),
+            }
             yield sections | comparable
             run = []
 
@@ -119,7 +134,11 @@ def _health(view: View, parallel_from: int, monitor: Monitor) -> tuple[list[str]
     jobs = [
         (shown.indexed.file, shown.indexed.dialect, span.info.start, last.info.end, span.info.first_row)
         for shown in view.files
-        for span, last in (zip(shown.spans[:1], shown.spans[-1:], strict=True) if shown.indexed.file.archived else zip(shown.spans, shown.spans, strict=True))
+        for span, last in (
+            zip(shown.spans[:1], shown.spans[-1:], strict=True)
+            if shown.indexed.file.archived
+            else zip(shown.spans, shown.spans, strict=True)
+        )
     ]
     mismatches: list[str] = []
     size = sum(end - start for _, _, start, end, _ in jobs)
@@ -127,7 +146,11 @@ def _health(view: View, parallel_from: int, monitor: Monitor) -> tuple[list[str]
         monitor.report(Progress("Checking hashes", number, len(jobs)))
         mismatches += places
     batches = {
-        key for span in view.spans for row in rows_of(span.uncommitted) for key in span.part["keys"][row] if key.startswith("batch:")
+        key
+        for span in view.spans
+        for row in rows_of(span.uncommitted)
+        for key in span.part["keys"][row]
+        if key.startswith("batch:")
     }
     return mismatches, _repeated_seqs(view), view.damaged_lines, view.uncommitted, len(batches)
 

@@ -88,7 +88,9 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
                 for key, _ in selector.select(0 if has_work else 0.05):
                     kind, value = _receive(key.fd)
                     queue = assigned[key.data]
-                    results.setdefault(queue[0] if kind == _ITEM else queue.popleft(), []).append((kind, value))
+                    results.setdefault(queue[0] if kind == _ITEM else queue.popleft(), []).append(
+                        (kind, value)
+                    )
         except (EOFError, BrokenPipeError) as error:
             raise EvexError("a worker process ended early; it may have run out of memory") from error
         finally:

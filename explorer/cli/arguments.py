@@ -61,7 +61,9 @@ class _Completion(argparse.Action):
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     """Only the named command's parser is built. Options may come before it."""
     argv = list(argv)
-    first = next((n for n, word in enumerate(argv) if word[:1] != "-" and not (n and _takes_value(argv[n - 1]))), None)
+    first = next(
+        (n for n, word in enumerate(argv) if word[:1] != "-" and not (n and _takes_value(argv[n - 1]))), None
+    )
     if first is None or argv[first] not in COMMANDS or "--" in argv[:first]:
         parser = _main_parser(with_paths=True)
         parser.set_defaults(command="")
@@ -69,7 +71,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     name = argv.pop(first)
     command = COMMANDS[name]
     parser = argparse.ArgumentParser(
-        f"evex {name}", description=command.does, epilog=f"example:\n  {command.example}", formatter_class=_Layout
+        f"evex {name}",
+        description=command.does,
+        epilog=f"example:\n  {command.example}",
+        formatter_class=_Layout,
     )
     _add_arguments(parser, name)
     parser.set_defaults(command=name)
@@ -83,20 +88,32 @@ def _takes_value(word: str) -> bool:
 def _joined(argv: list[str]) -> list[str]:
     """Let a query start with a minus, as in `-q -actor:daemon`."""
     words = iter(argv)
-    return [f"--query={value}" if word in ("-q", "--query") and (value := next(words, None)) is not None else word for word in words]
+    return [
+        f"--query={value}" if word in ("-q", "--query") and (value := next(words, None)) is not None else word
+        for word in words
+    ]
 
 
 def _main_parser(with_paths: bool) -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name + ' ' + command.subject:<13}{command.does}" for name, command in COMMANDS.items())
+    listing = "\n".join(
+        f"  {name + ' ' + command.subject:<13}{command.does}" for name, command in COMMANDS.items()
+    )
     parser = argparse.ArgumentParser(
         "evex",
         usage="evex [PATH ...] [options]\n       evex COMMAND [PATH ...] [options]",
         description=f"A read-only terminal explorer for AI agents' event history.\n\ncommands:\n{listing}",
-        epilog=_EXAMPLES.format(commands="\n".join(f"  {COMMANDS[name].example}" for name in ("events", "why"))),
+        epilog=_EXAMPLES.format(
+            commands="\n".join(f"  {COMMANDS[name].example}" for name in ("events", "why"))
+        ),
         formatter_class=_Layout,
     )
     parser.add_argument("--version", action="version", version=f"evex {__version__}")
-    parser.add_argument("--completion", choices=("bash", "zsh", "tcsh"), action=_Completion, help="print a shell completion script")
+    parser.add_argument(
+        "--completion",
+        choices=("bash", "zsh", "tcsh"),
+        action=_Completion,
+        help="print a shell completion script",
+    )
     if with_paths:
         _add_arguments(parser, "")
     return parser
@@ -128,7 +145,11 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
         add("--field", metavar="PATH", help="print one value, such as payload.patches[0].summary")
     add("--hot-only", action="store_true", help="ignore archives and their catalogue")
     reading = parser.add_argument_group("reading other logs")
-    reading.add_argument("--format", choices=formats.NAMES, metavar="NAME", help="one of " + ", ".join(formats.NAMES))
+    reading.add_argument(
+        "--format", choices=formats.NAMES, metavar="NAME", help="one of " + ", ".join(formats.NAMES)
+    )
     for field in formats.FIELDS:
         reading.add_argument(f"--{field}-field", metavar="PATH", help=f"where a record keeps its {field}")
-    reading.add_argument("--config", metavar="FILE", help='a TOML file with the same keys: task-field = "ctx.job"')
+    reading.add_argument(
+        "--config", metavar="FILE", help='a TOML file with the same keys: task-field = "ctx.job"'
+    )

@@ -35,7 +35,10 @@ def _report_omissions(log: Log, arguments: Namespace) -> None:
         messages.append(f"--hot-only: {plural(len(view.archives), 'archive')} left out")
     if arguments.command in ("tasks", "task", "events", "why"):
         query = getattr(arguments, "query", "")
-        for count, noun, flag in ((view.damaged_lines, "damaged line", "is:damaged"), (view.uncommitted, "uncommitted record", "is:uncommitted")):
+        for count, noun, flag in (
+            (view.damaged_lines, "damaged line", "is:damaged"),
+            (view.uncommitted, "uncommitted record", "is:uncommitted"),
+        ):
             if count and flag not in query:
                 messages.append(f"{plural(count, noun)} left out; `evex events -q {flag}` lists them")
         if view.gaps:
@@ -51,6 +54,11 @@ def _status(log: Log, arguments: Namespace) -> bool:
 
 def _tasks(log: Log, arguments: Namespace) -> bool:
     tasks = log.tasks(arguments.query, arguments.at)
+    if not tasks and not arguments.query:
+        complain(
+            "no tasks"
+            + (" by then" if arguments.at else "" if log.view.events else ": the log has no events")
+        )
     if arguments.json:
         write_json(task.as_json() for task in tasks)
     elif tasks:
@@ -122,7 +130,11 @@ def _show(log: Log, arguments: Namespace) -> bool:
         if not values:
             complain(f"{arguments.subject} has no field {arguments.field}")
         as_written = arguments.json or arguments.raw
-        return bool(write_raw((value if as_written else encodable(value_text(value)).encode()) + b"\n" for value in values))
+        return bool(
+            write_raw(
+                (value if as_written else encodable(value_text(value)).encode()) + b"\n" for value in values
+            )
+        )
     if arguments.json:
         return bool(write_raw([event.as_json_with_body() + b"\n"]))
     return bool(write_raw([(event.raw if arguments.raw else pretty(event.raw)) + b"\n"]))
@@ -151,7 +163,9 @@ def _verify(log: Log, arguments: Namespace) -> bool:
     gc.enable()
     verdict = log.verify()
     if arguments.json:
-        texts = {name: list(map(encodable, getattr(verdict, name))) for name in ("differences", "hash_mismatches")}
+        texts = {
+            name: list(map(encodable, getattr(verdict, name))) for name in ("differences", "hash_mismatches")
+        }
         write_json([verdict._asdict() | texts])
     else:
         write_lines(layouts.verdict_lines(verdict))

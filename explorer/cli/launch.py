@@ -45,7 +45,9 @@ def launch(arguments: Namespace) -> int:
             log = stack.enter_context(Log(paths, background=True, **options))
         from explorer.ui.session import Session
 
-        session = stack.enter_context(Session(log, "demo" if is_demo else log.origin.label))
+        session = stack.enter_context(
+            Session(log, "demo: shop/.towow" if is_demo else log.origin.label, is_demo)
+        )
         from explorer.ui.app import Explorer  # the session is indexing while Textual loads
 
         gc.freeze()

@@ -46,7 +46,9 @@ def task_lines(tasks: "Sequence[Task]") -> Iterator[str]:
     from explorer.tasks.task import STUCK
 
     width = min(max([4, *(len(task.id) for task in tasks)]), 40)
-    yield paint(f"{'STATUS':<13} {'TASK':<{width}} {'EVENTS':>9} {'ERRORS':>6}  {'LAST (UTC)':<20}  TITLE", "dim")
+    yield paint(
+        f"{'STATUS':<13} {'TASK':<{width}} {'EVENTS':>9} {'ERRORS':>6}  {'LAST (UTC)':<20}  TITLE", "dim"
+    )
     for task in tasks:
         colour = _STATUSES.get(task.status, "yellow" if task.status in STUCK else "")
         yield (
@@ -89,43 +91,51 @@ def trace_lines(trace: "Trace") -> Iterator[str]:
 
 
 def status_lines(status: dict[str, Any]) -> Iterator[str]:
-    archives = "none"
+    def some(key: str, noun: str) -> str:
+        return plural(status[key], noun)
+
+    def size(key: str) -> str:
+        return size_text(status[key])
+
+    archives = snapshot = "none"
     if status["archives"]:
         archives = (
-            f"{status['archives']:,} ({size_text(status['archive_bytes'])}), {status['archives_unscanned']:,} not "
-            f"scanned; {plural(status['archived_events'], 'archived event')} catalogued"
+            f"{status['archives']:,} ({size('archive_bytes')}), {status['archives_unscanned']:,} unscanned; "
+            f"{some('archived_events', 'archived event')} catalogued"
         )
-    snapshot = "none; a log this small needs none" if not status["cache_fault"] else "none"
     if taken := status["snapshot"]:
-        at = taken["position"]
+        at, how = taken["position"], "restored" if taken["restored"] else "taken"
         snapshot = (
-            f"{'restored' if taken['restored'] else 'taken'} at event {at['events']:,} ({at['file']}:{at['line']}), "
+            f"{how} at event {at['events']:,} ({at['file']}:{at['line']}), "
             f"{size_text(taken['bytes'])}, built in {taken['build_ms']} ms"
         )
     rows = [
         ("log", f"{status['path']} ({', '.join(status['formats']) or 'empty'})"),
-        ("hot", f"{plural(status['hot_events'], 'event')} in {plural(status['hot_files'], 'file')} ({size_text(status['hot_bytes'])})"),
+        ("hot", f"{some('hot_events', 'event')} in {some('hot_files', 'file')} ({size('hot_bytes')})"),
         ("archives", archives),
-        *([("discarded", plural(status["discarded_events"], "event"))] if status["discarded_events"] else []),
+        ("discarded", status["discarded_events"] and some("discarded_events", "event")),
         ("tasks", f"{status['tasks']:,}"),
-        ("not events", f"{plural(status['damaged_lines'], 'damaged line')}, {status['uncommitted']:,} uncommitted"),
-        ("index", f"{size_text(status['index_bytes'])} in {status['cache']}"),
-        *([("not saved", status["cache_fault"])] if status["cache_fault"] else []),
-        ("this run", f"parsed {plural(status['lines_parsed'], 'line')}, replayed {plural(status['events_replayed'], 'event')}"),
+        ("not events", f"{some('damaged_lines', 'damaged line')}, {status['uncommitted']:,} uncommitted"),
+        ("index", f"{size('index_bytes')} in {status['cache']}"),
+        ("not saved", status["cache_fault"]),
+        ("this run", f"parsed {some('lines_parsed', 'line')}, replayed {some('events_replayed', 'event')}"),
         ("snapshot", snapshot),
         *(("fallback", reason) for reason in status["snapshot_fallbacks"]),
     ]
-    return (f"{paint(name.ljust(11), 'dim')} {visible(value)}" for name, value in rows)
+    return (f"{paint(name.ljust(11), 'dim')} {visible(value)}" for name, value in rows if value)
 
 
 def verdict_lines(verdict: "Verdict") -> Iterator[str]:
+    def listing(found: Sequence[object]) -> str:
+        some = ", ".join(map(str, found[:_LISTED])) + "; --json lists all" * (len(found) > _LISTED)
+        return f"{len(found):,} ({visible(some)})" if found else "0"
+
     for difference in verdict.differences:
         yield paint("rebuilt  ", "yellow") + visible(difference)
     checked = f"{plural(verdict.events, 'event')} and {plural(verdict.snapshots, 'snapshot')}"
     yield f"Compared {checked} with a full replay: {plural(len(verdict.differences), 'difference')}."
     yield "The log's own health:"
-    for name, found in (("record hash mismatches", verdict.hash_mismatches), ("repeated sequence numbers", verdict.repeated_seqs)):
-        some = ", ".join(map(str, found[:_LISTED])) + (", … (--json lists all)" if len(found) > _LISTED else "")
-        yield f"  {name:<26} {len(found):,}  {visible(some)}".rstrip()
-    yield f"  {'damaged lines':<26} {verdict.damaged_lines:,}"
-    yield f"  {'uncommitted batches':<26} {verdict.uncommitted_batches:,} ({plural(verdict.uncommitted, 'record')})"
+    yield f"  record hash mismatches     {listing(verdict.hash_mismatches)}"
+    yield f"  repeated sequence numbers  {listing(verdict.repeated_seqs)}"
+    yield f"  damaged lines              {verdict.damaged_lines:,}"
+    yield f"  uncommitted batches        {verdict.uncommitted_batches:,} (records: {verdict.uncommitted:,})"

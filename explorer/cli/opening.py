@@ -34,7 +34,9 @@ def _settings(path: str, names: list[str]) -> dict[str, str]:
     for key, value in settings.items():
         if key not in names or not isinstance(value, str):
             keys = ", ".join(name.replace("_", "-") for name in names)
-            raise EvexError(f"{path}: cannot use {key.replace('_', '-')}; the keys are {keys}, each with a string")
+            raise EvexError(
+                f"{path}: cannot use {key.replace('_', '-')}; the keys are {keys}, each with a string"
+            )
     return settings
 
 
@@ -47,7 +49,7 @@ def stdin_is_piped() -> bool:
 
 
 def paths_for_command(arguments: Namespace) -> list[str]:
-    """Scripts often leave an idle pipe on standard input, so beside a ledger it counts only if it has data."""
+    """Scripts often leave an idle pipe on standard input, so beside a ledger only one with data counts."""
     paths: list[str] = arguments.paths
     if paths or not stdin_is_piped():
         return paths

@@ -81,7 +81,7 @@ def write_json(rows: Iterable[dict[str, Any]]) -> int:
 
 
 def write_raw(pieces: Iterable[bytes]) -> int:
-    """Exact for a file or a pipe. A terminal would obey control characters, so there they are made visible."""
+    """Exact for a file or a pipe. A terminal would obey control characters, so there they are shown."""
     if IS_TERMINAL:
         texts = (piece.decode(errors="backslashreplace").replace("\r\n", "\n") for piece in pieces)
         pieces = ("\n".join(map(visible, text.split("\n"))).encode() for text in texts)

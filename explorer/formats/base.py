@@ -50,6 +50,7 @@ class Clue(NamedTuple):
     reasonless: bool = False  # a failure that takes its reason from the latest suspect or failure
     only_if_open: bool = False  # ignored unless an attempt is under way
     name: str = ""  # how later clues refer to this event, besides its id
+    other_names: tuple[str, ...] = ()  # of further calls that the same event makes
     refers: tuple[str, ...] = ()  # names or ids of the events that the record gives as its causes
     awaits: bool = False  # a call: reported as never returned unless a later clue refers to it
     topic: str = ""  # what was tried; left empty, it is the topic of the event referred to
@@ -116,5 +117,5 @@ class Format:
 
     @classmethod
     def outside_titles(cls, path: str) -> dict[str, str]:
-        """Task titles that the producer keeps outside its logs, given the path of one log file."""
+        """Task titles that the producer keeps outside its logs, given a log folder and its slash."""
         return {}

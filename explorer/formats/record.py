@@ -79,7 +79,9 @@ def epoch_seconds(value: object) -> float:
             seconds = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
         elif type(value) is str or type(value) is int or type(value) is float:
             number = float(value)
-            seconds = number / (1 if number < 1e11 else 1e3 if number < 1e14 else 1e6 if number < 1e17 else 1e9)
+            seconds = number / (
+                1 if number < 1e11 else 1e3 if number < 1e14 else 1e6 if number < 1e17 else 1e9
+            )
         else:
             return NO_TIME
     except (ValueError, OverflowError):

@@ -33,7 +33,9 @@ class Draft(NamedTuple):
     lacks_times: bool
 
 
-def drafts(batches: Iterable[list[bytes]], start: int, reader: Format, divide: bool = True) -> Iterator[Draft]:
+def drafts(
+    batches: Iterable[list[bytes]], start: int, reader: Format, divide: bool = True
+) -> Iterator[Draft]:
     sheet = _Sheet(start, reader)
     for lines in batches:
         last = lines[-1]
@@ -71,14 +73,21 @@ class _Sheet:
                 skims = list(map(self.reader.skim, lines))
             self.tail = b"".join(line[-_EDGE_BYTES:] for line in lines[-8:])[-_EDGE_BYTES:]
         if not all(skims):
-            skims = [skim or (_DAMAGED if json_text(line).strip() else _BLANK) for skim, line in zip(skims, lines, strict=True)]
+            skims = [
+                skim or (_DAMAGED if json_text(line).strip() else _BLANK)
+                for skim, line in zip(skims, lines, strict=True)
+            ]
         if not self.sizes:
             self.head = b"".join(line[:_EDGE_BYTES] for line in lines[:8])[:_EDGE_BYTES]
         # Only a batch's last line can be longer than a block.
         if sizes[-1] > LARGE_RECORD and skims[-1] is not _DAMAGED and (body := read_record(lines[-1], False)):
-            self.large.append((len(self.sizes) + len(lines) - 1, skims[-1][0], one_line(self.reader.summary(body))))
+            self.large.append(
+                (len(self.sizes) + len(lines) - 1, skims[-1][0], one_line(self.reader.summary(body)))
+            )
         self.unfinished = unfinished
-        self.waiting = unfinished and skims[0] is _DAMAGED and json_text(first[:200]).lstrip().startswith(b"{")
+        self.waiting = (
+            unfinished and skims[0] is _DAMAGED and json_text(first[:200]).lstrip().startswith(b"{")
+        )
         self.hashes += map(line_digest if unfinished or type(first) is Oversize else digest_of, lines)
         self.skims += skims
         self.sizes += sizes

@@ -13,7 +13,9 @@ def seq_between(span: Span, low: int, high: int) -> Mask:
     if low <= known[0] and known[1] <= high:
         low, high = known  # so that every range which spans it shares one mask
     mask: Mask = span.derived(
-        ("seq", low, high), lambda: from_flags([low <= seq <= high for seq in span.part["seqs"]]), span.info.rows
+        ("seq", low, high),
+        lambda: from_flags([low <= seq <= high for seq in span.part["seqs"]]),
+        span.info.rows,
     )
     return mask
 
@@ -44,4 +46,8 @@ def of_kind(span: Span, wanted: Callable[[list[str]], object]) -> Mask:
     if len(codes) in (0, len(kinds)):
         return first_rows(span.info.rows) if codes else 0
     column = span.part["codes"]
-    return where(column.tobytes(), codes) if column.itemsize == 1 else from_flags(map(codes.__contains__, column))
+    return (
+        where(column.tobytes(), codes)
+        if column.itemsize == 1
+        else from_flags(map(codes.__contains__, column))
+    )

@@ -8,14 +8,12 @@ import orjson
 from explorer.formats.base import BLANK, DAMAGED, LEVELS, NO_SEQ, Format, Record
 from explorer.formats.record import json_text, read_record
 from explorer.index.masks import has_row
-from explorer.index.span import Span
+from explorer.index.span import Place, Span
 from explorer.source.lines import LARGEST_RECORD
 from explorer.text import encodable, iso_time, moment, one_line, size_text
 
 if TYPE_CHECKING:
     from explorer.index.view import View
-
-Place = tuple[str, bool, int]  # sorts in log order, and outlives the view
 
 
 class Event:
@@ -161,7 +159,9 @@ class Event:
         if self._row in self._part.info.oversize:
             return f"skipped: {size_text(self.size)} is over the limit of {LARGEST_RECORD >> 20} MiB"
         body = self.body
-        return one_line(self.raw[:2000].decode(errors="replace") if body is None else self.format.summary(body))
+        return one_line(
+            self.raw[:2000].decode(errors="replace") if body is None else self.format.summary(body)
+        )
 
     def _large(self) -> list[str] | None:
         return next((rest for row, *rest in self._part["large"] if row == self._row), None)

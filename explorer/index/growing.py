@@ -47,9 +47,13 @@ class Growing:
                     self._add(*joined)
         except LogChangedError:
             return None
-        if result.vanished or (result.done and not (file.archived or result.fault) and self._end != file.size):
+        if result.vanished or (
+            result.done and not (file.archived or result.fault) and self._end != file.size
+        ):
             return None
-        self.bytes_read = file.plain_size - self._start if result.done else min(self._end, file.plain_size) - self._start
+        self.bytes_read = (
+            file.plain_size - self._start if result.done else min(self._end, file.plain_size) - self._start
+        )
         if not result.done:  # as if the file had been this long, so that a later run reads on from here
             file = file._replace(stamp=(self._end, file.stamp[1], 0, 0))
         parts = tuple(self._parts)
@@ -70,6 +74,8 @@ class Growing:
 
     def _add(self, info: PartInfo, sections: dict[str, bytes]) -> None:
         assert self._dialect
-        part = Part(info, self._shelf, self._file, self._dialect, self._parts[-1] if self._parts else None, sections)
+        part = Part(
+            info, self._shelf, self._file, self._dialect, self._parts[-1] if self._parts else None, sections
+        )
         self._parts.append(part)
         self._new_parts.append(part)

@@ -70,7 +70,9 @@ def skim_job(pieces: list[Piece]) -> Iterator[list[Skimmed]]:
                     results = []
         except OSError as error:
             gone = isinstance(error, FileNotFoundError | NotADirectoryError)
-            results.append(Skimmed(piece.file.name, None, False, [], True, error.strerror or str(error), gone))
+            results.append(
+                Skimmed(piece.file.name, None, False, [], True, error.strerror or str(error), gone)
+            )
     if results:
         yield results
 

@@ -49,7 +49,3 @@ def rows_of(mask: Mask) -> Sequence[int]:
 
 def has_row(mask: Mask, row: int) -> bool:
     return bool(mask >> 8 * row & 1)
-
-
-def rows_before(mask: Mask, row: int) -> Mask:
-    return mask & (1 << 8 * row) - 1

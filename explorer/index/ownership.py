@@ -34,7 +34,9 @@ class Ownership:
         return self.tasks_among(owners, span)
 
     def tasks_among(self, owners: Sequence[str], span: Span) -> list[str]:
-        known = (o[1:] for o in owners if o[0] == TASK or TASK + o[1:] in owners or self._is_task(o[1:], span))
+        known = (
+            o[1:] for o in owners if o[0] == TASK or TASK + o[1:] in owners or self._is_task(o[1:], span)
+        )
         return list(dict.fromkeys(known))
 
     def rows_of_task(self, task_id: str) -> dict[Span, Mask]:
@@ -46,7 +48,9 @@ class Ownership:
         is_task = False
         for span in self._with_names():
             names = span.part["names"]
-            if spelled not in names and not (leads and span.info.needs and not leads.isdisjoint(orjson.loads(names))):
+            if spelled not in names and not (
+                leads and span.info.needs and not leads.isdisjoint(orjson.loads(names))
+            ):
                 continue
             found[span], certain, defined = self._matching(span, own, leads)
             is_task |= certain
@@ -55,16 +59,20 @@ class Ownership:
 
     def rows_of_tasks(self, span: Span, wanted: Callable[[str], object]) -> Mask:
         groups = self.groups(span)
-        chosen = (rows for owners, rows in groups if self.tasks_among([o for o in owners if wanted(o[1:])], span))
+        chosen = (
+            rows for owners, rows in groups if self.tasks_among([o for o in owners if wanted(o[1:])], span)
+        )
         return mask_of((row for rows in chosen for row in rows), span.info.rows)
 
     def _matching(self, span: Span, own: set[str], leads: set[str]) -> tuple[Mask, bool, list[str]]:
-        """A span's rows of one task, whether an event there proves it a task, and keys that may lead to it."""
+        """A span's rows of one task, whether an event proves it a task, and keys that may lead to it."""
 
         def match() -> tuple[Mask, bool, list[str]]:
             size, near = span.info.rows, own | set(joins)
             groups = self._settled(span, [g for g in span.part["owners"] if not near.isdisjoint(g[0])])
-            mask = mask_of((row for owners, rows in groups if not own.isdisjoint(owners) for row in rows), size)
+            mask = mask_of(
+                (row for owners, rows in groups if not own.isdisjoint(owners) for row in rows), size
+            )
             shown = flags_of(span.events, size)
             certain = any(shown[row] for owners, rows in groups if task in owners for row in rows)
             defines = span.part["defines"] if span.info.defines else {}
@@ -73,7 +81,9 @@ class Ownership:
         task = max(own)
         needed = leads.intersection(orjson.loads(span.part["names"])) if span.info.needs and leads else ()
         joins = self._resolved(span, needed)
-        result: tuple[Mask, bool, list[str]] = span.derived((task, frozenset(joins.items())), match, 4 * span.info.rows)
+        result: tuple[Mask, bool, list[str]] = span.derived(
+            (task, frozenset(joins.items())), match, 4 * span.info.rows
+        )
         return result
 
     def _with_names(self) -> Sequence[Span]:
@@ -112,7 +122,9 @@ class Ownership:
             waiting = {key: {key} for key in missing}
             for earlier in self._definers_before(span):
                 defines = earlier.part["defines"]
-                for key, askers in [(key, waiting.pop(key)) for key in sorted(defines.keys() & waiting.keys())]:
+                for key, askers in [
+                    (key, waiting.pop(key)) for key in sorted(defines.keys() & waiting.keys())
+                ]:
                     for owner in defines[key]:
                         if owner[0] == JOIN:
                             waiting.setdefault(owner, set()).update(askers)

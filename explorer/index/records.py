@@ -18,7 +18,9 @@ _KEEP_BELOW = 1 << 16  # bytes of log in an appended part; another process may m
 class Records:
     def __init__(self, shelf: Shelf, options: Options) -> None:
         self._shelf = shelf
-        self._recipe = digest_of(repr((INDEX_VERSION, __version__, options.format, sorted(options.fields.items()))).encode())
+        self._recipe = digest_of(
+            repr((INDEX_VERSION, __version__, options.format, sorted(options.fields.items()))).encode()
+        )
 
     def load(self, listed: Mapping[str, LogFile]) -> tuple[dict[str, IndexedFile], list[str]]:
         """The saved files, as they were then, and the names of those that are no longer listed."""
@@ -52,7 +54,9 @@ class Records:
             for name, indexed in files.items()
         }
         sections = {
-            section_key(part.info.id, name): data for part in new_parts for name, data in (part.kept or {}).items()
+            section_key(part.info.id, name): data
+            for part in new_parts
+            for name, data in (part.kept or {}).items()
         }
         if self._shelf.store.write(records, sections, unused):
             for part in new_parts:

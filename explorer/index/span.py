@@ -9,6 +9,8 @@ from explorer.index.digests import NO_ID
 from explorer.index.indexed import IndexedFile, Part
 from explorer.index.masks import Mask, first_rows, flags_of, mask_of, rows_of, where
 
+Place = tuple[str, bool, int]  # segment, hot, line: it sorts in log order, and outlives the view
+
 
 class Span:
     __slots__ = ("_events", "file", "held", "hidden", "info", "part", "twins")
@@ -57,6 +59,13 @@ class Span:
         if not self.file.archived:
             return 0
         return first_rows(self.info.rows) ^ (mask_of(self.twins, self.info.rows) if self.twins else 0)
+
+    def rows_until(self, place: Place, inclusive: bool) -> Mask:
+        """The rows that lie before a place."""
+        here, size = (self.file.segment, not self.file.archived), self.info.rows
+        if here != place[:2]:
+            return first_rows(size) if here < place[:2] else 0
+        return first_rows(size) >> 8 * (size - min(max(place[2] + inclusive - self.info.first_row, 0), size))
 
     def derived(self, name: Hashable, make: Callable[[], Any], weight: int) -> Any:
         """A value that depends only on this span, kept while there is room."""

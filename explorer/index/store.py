@@ -79,9 +79,13 @@ class Store:
             with database:
                 database.execute("BEGIN IMMEDIATE")
                 for key, record in files.items():
-                    for (blob,) in database.execute("SELECT data FROM files WHERE key = ?", (key,)).fetchall():
+                    for (blob,) in database.execute(
+                        "SELECT data FROM files WHERE key = ?", (key,)
+                    ).fetchall():
                         if old := _unsealed(key, blob):
-                            database.executemany("DELETE FROM sections WHERE key BETWEEN ? AND ?", unused(old))
+                            database.executemany(
+                                "DELETE FROM sections WHERE key BETWEEN ? AND ?", unused(old)
+                            )
                     if record is None:
                         database.execute("DELETE FROM files WHERE key = ?", (key,))
                     else:

@@ -80,7 +80,11 @@ class View:
                 segments.setdefault(file.segment, []).insert(0, found)  # an archive leads its hot copy
         for segment, copies in segments.items():
             shown = previous._segments.get(segment) if previous else None
-            if not shown or len(shown) != len(copies) or any(s.indexed is not c for s, c in zip(shown, copies, strict=True)):
+            if (
+                not shown
+                or len(shown) != len(copies)
+                or any(s.indexed is not c for s, c in zip(shown, copies, strict=True))
+            ):
                 shown = list(map(ShownFile, copies))
                 if len(shown) > 1:
                     pair_twins(shown[0].spans, shown[1].spans)
@@ -89,7 +93,12 @@ class View:
                 (self.not_json if one.holds_no_json else self.files).append(one)
 
     def shows_the_same(self, other: "View") -> bool:
-        return (self.files, self.not_json, self.listed, self.faults) == (other.files, other.not_json, other.listed, other.faults)
+        return (self.files, self.not_json, self.listed, self.faults) == (
+            other.files,
+            other.not_json,
+            other.listed,
+            other.faults,
+        )
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -132,7 +141,9 @@ class View:
             for row, *gap in span.info.gaps
             if has_row(span.events, row)
         }
-        starts = {(s.file.stream, s.info.seq_range[0]) for s in self.spans if s.info.seq_range} if found else ()
+        starts = (
+            {(s.file.stream, s.info.seq_range[0]) for s in self.spans if s.info.seq_range} if found else ()
+        )
         return sorted(gap for gap in found if (gap.stream, gap.first_seq) not in starts)
 
     def warnings(self) -> list[str]:

@@ -57,5 +57,7 @@ def _in_field(view: View, span: Span, mask: Mask, key: str) -> Counter[str]:
     for raw in Selection(view, [(span, mask)]).json_lines():
         found = list(Line(raw, reader).values(path))[-1000:]
         items = (item for value in found for item in (value if type(value) is list else [value]))
-        counts.update({item if type(item) is str else spelled(item) for item in items if type(item) not in (dict, list)})
+        counts.update(
+            {item if type(item) is str else spelled(item) for item in items if type(item) not in (dict, list)}
+        )
     return counts

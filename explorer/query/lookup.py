@@ -29,7 +29,9 @@ def lookup(term: Key | Between | Is, view: View) -> Lookup:
     matches = term.matcher()
     if term.table in KIND_TABLES:
         column = KIND_TABLES.index(term.table)
-        return _remembered(term, lambda span: columns.of_kind(span, lambda kind: kind[column] and matches(kind[column])))
+        return _remembered(
+            term, lambda span: columns.of_kind(span, lambda kind: kind[column] and matches(kind[column]))
+        )
     if term.table == "level":
         marks = [mark for mark, name in enumerate(LEVELS) if matches(name)]
         return lambda span: where(span.part["marks"], marks)
@@ -89,7 +91,9 @@ def _with_id(term: Key, view: View) -> Lookup:
 def _key_matcher(term: Key) -> Callable[[str], object]:
     prefix, matches = term.table + ":", term.matcher()
     if term.table in _QUALIFIED:
-        return lambda key: key.startswith(prefix) and (matches(key[len(prefix) :]) or matches(key.split(":", 2)[-1]))
+        return lambda key: (
+            key.startswith(prefix) and (matches(key[len(prefix) :]) or matches(key.split(":", 2)[-1]))
+        )
     return lambda key: key.startswith(prefix) and matches(key[len(prefix) :])
 
 

@@ -40,7 +40,9 @@ def _nearest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = list(choices)
-    close = [c for c in choices if word and c.startswith(word.lower())] or get_close_matches(word.lower(), choices, 1)
+    close = [c for c in choices if word and c.startswith(word.lower())] or get_close_matches(
+        word.lower(), choices, 1
+    )
     return close[0] if close else ""
 
 
@@ -122,7 +124,9 @@ class _Parser:
             if name in keys_for(True):
                 raise self.fault(f"{name}: applies to tasks; for a field of the record write {name}=…", start)
             close = _nearest(name, keys)
-            advice = f"did you mean {close}:?" if close else f'write {name}=… for a field, or "{name}:…" for text'
+            advice = (
+                f"did you mean {close}:?" if close else f'write {name}=… for a field, or "{name}:…" for text'
+            )
             raise self.fault(f"unknown key {name}: {advice}", start)
         value, is_quoted = self._value()
         if not value and not is_quoted:

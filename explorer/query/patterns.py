@@ -29,7 +29,11 @@ def compiled(pattern: str, as_bytes: bool = False, caseless: bool | None = None)
         return re2.compile(pattern.encode() if as_bytes else pattern, options)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-        advice = "; look-around and back-references are not supported" if re.search(r"\(\?<?[=!]|\\[1-9]", pattern) else ""
+        advice = (
+            "; look-around and back-references are not supported"
+            if re.search(r"\(\?<?[=!]|\\[1-9]", pattern)
+            else ""
+        )
         raise ValueError(reason.replace("(?m)", "") + advice) from None
 
 
@@ -58,7 +62,15 @@ def finder(terms: Iterable[BodyTerm]) -> Callable[[str], Spans] | None:
     def find(text: str) -> Spans:
         if not text.isascii():  # RE2 refuses lone surrogates; this keeps every position
             text = text.encode(errors="replace").decode()
-        found = (match.span() for pattern in patterns for match, _ in zip(pattern.finditer(text), range(_MOST_SPANS), strict=False))
-        return sorted(span for span in found if span[0] < span[1])
+        found = (
+            match.span()
+            for pattern in patterns
+            for match, _ in zip(pattern.finditer(text), range(_MOST_SPANS), strict=False)
+        )
+        spans: Spans = []
+        for start, end in sorted(found):
+            if (start := max(start, spans[-1][1]) if spans else start) < end:
+                spans.append((start, end))
+        return spans
 
     return find

@@ -68,7 +68,9 @@ class TextProbe(Probe):
         self._is_empty = not piece
 
     def suspects(self, block: bytes, end: int) -> Iterator[Suspect]:
-        for start, stop, at in _lines_with((lambda _, start, __: start) if self._is_empty else self._find, block, end):
+        for start, stop, at in _lines_with(
+            (lambda _, start, __: start) if self._is_empty else self._find, block, end
+        ):
             # A hit just after a backslash may lie inside an escape.
             yield start, stop, self._is_plain and block.find(b"\\", max(at - 5, start), at) < 0
         for start, stop, _ in () if self._is_empty else _lines_with(self._find_escape, block, end):

@@ -28,7 +28,9 @@ class Search:
         self.body_terms = body_terms(node)
         self._parallel_from = parallel_from
         self._flags = {leaf.flag for leaf in leaves(node) if isinstance(leaf, Is)}
-        self._tested: dict[int, tuple[Mask, list[Mask]]] = {}  # by part: the rows tested, and each term's hits
+        self._tested: dict[
+            int, tuple[Mask, list[Mask]]
+        ] = {}  # by part: the rows tested, and each term's hits
 
     def rows_in_play(self, span: Span) -> Mask:
         """Events, and the lines that are none if the query names them."""
@@ -38,9 +40,13 @@ class Search:
         return rows | span.uncommitted if "uncommitted" in self._flags else rows
 
     def hits(
-        self, view: View, monitor: Monitor = QUIET, within: Callable[[Span], Mask] | None = None, read: bool = True
+        self,
+        view: View,
+        monitor: Monitor = QUIET,
+        within: Callable[[Span], Mask] | None = None,
+        read: bool = True,
     ) -> Iterator[Hit]:
-        """In log order. `within` replaces `rows_in_play`. Without `read`, only what is known already counts."""
+        """In log order. `within` replaces `rows_in_play`. Without `read`, only known hits count."""
         lookups: dict[Leaf, Lookup] = {
             leaf: lookup(leaf, view) for leaf in set(leaves(self.node)) if not isinstance(leaf, BodyTerm)
         }
@@ -56,7 +62,9 @@ class Search:
             return
         known = [(span, *bounds(span)) for span in spans]
         self._tested = {s.info.id: self._tested[s.info.id] for s in spans if s.info.id in self._tested}
-        tested = self._test([(span, possible ^ sure) for span, sure, possible in known if possible != sure], monitor)
+        tested = self._test(
+            [(span, possible ^ sure) for span, sure, possible in known if possible != sure], monitor
+        )
         for span, sure, possible in known:
             if possible != sure:
                 next(tested)

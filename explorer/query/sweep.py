@@ -57,7 +57,7 @@ def _move(stream: IO[bytes], file: LogFile, position: int, start: int) -> None:
 
 
 def _blocks(stream: IO[bytes], file: LogFile, position: int, end: int) -> Iterator[tuple[int, bytes, int]]:
-    """(offset, bytes, length of the whole lines at their start). Only the line across two blocks is copied."""
+    """(offset, bytes, length of the whole lines at their start). Only a line across blocks is copied."""
     while position < end:
         block = stream.read(min(BLOCK, end - position))
         if not block:
@@ -71,14 +71,18 @@ def _blocks(stream: IO[bytes], file: LogFile, position: int, end: int) -> Iterat
             position += len(line)
 
 
-def _test(block: bytes, end: int, offset: int, probes: list[Probe], reader: Format, found: list[list[int]]) -> None:
+def _test(
+    block: bytes, end: int, offset: int, probes: list[Probe], reader: Format, found: list[list[int]]
+) -> None:
     lines: dict[int, Line] = {}
     for probe, offsets in zip(probes, found, strict=True):
         seen = set()
         for start, stop, is_certain in probe.suspects(block, end):
             if start not in seen:
                 seen.add(start)
-                if is_certain or probe.holds(lines.get(start) or lines.setdefault(start, Line(block[start:stop], reader))):
+                if is_certain or probe.holds(
+                    lines.get(start) or lines.setdefault(start, Line(block[start:stop], reader))
+                ):
                     offsets.append(offset + start)
 
 

@@ -30,7 +30,9 @@ class TaskFilter:
             return lambda task: any(test(task) for test in tests)
         if isinstance(node, All):
             # Terms about events must hold for one event, as they would in a timeline.
-            of_events = [t for t in node.terms if not isinstance(t, Not) and not any(map(_own_test, leaves(t)))]
+            of_events = [
+                t for t in node.terms if not isinstance(t, Not) and not any(map(_own_test, leaves(t)))
+            ]
             tests = [self._test(term, view, monitor) for term in node.terms if term not in of_events]
             if of_events:
                 tests.append(self._having(All(tuple(of_events)), view, monitor))
@@ -44,7 +46,9 @@ class TaskFilter:
             if mask:
                 is_hit = flags_of(mask, span.info.rows).__getitem__
                 groups = view.ownership.groups(span)
-                found.update(owner[1:] for owners, rows in groups if any(map(is_hit, rows)) for owner in owners)
+                found.update(
+                    owner[1:] for owners, rows in groups if any(map(is_hit, rows)) for owner in owners
+                )
         return lambda task: task.id in found
 
 
@@ -68,5 +72,7 @@ def _own_test(term: Leaf) -> Test | None:
 def _text_test(term: Text | Regex, strings: Callable[[Task], list[str]]) -> Test:
     from explorer.query.probes import RegexProbe, TextProbe
 
-    probe = RegexProbe(term) if isinstance(term, Regex) else TextProbe(term.text, terms.is_caseless(term.text))
+    probe = (
+        RegexProbe(term) if isinstance(term, Regex) else TextProbe(term.text, terms.is_caseless(term.text))
+    )
     return lambda task: probe.is_in(strings(task))

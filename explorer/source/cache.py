@@ -82,7 +82,11 @@ class CacheFolder:
                 return
             for name in names:
                 folder = os.path.join(self._root, name)
-                if name == self._name or name[:4] not in ("log-", "run-") or (owner := _owner_of(folder)) is None:
+                if (
+                    name == self._name
+                    or name[:4] not in ("log-", "run-")
+                    or (owner := _owner_of(folder)) is None
+                ):
                     continue
                 if not (_any_exists(owner) if name.startswith("log-") else _is_running(name)):
                     _remove_tree(folder)

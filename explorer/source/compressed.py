@@ -59,4 +59,8 @@ def _codec(magic: bytes) -> tuple[Callable[[], Any], type[Exception], int]:
         return lambda: isal_zlib.decompressobj(31), corruption, 1 << 14
     import zstandard
 
-    return zstandard.ZstdDecompressor(max_window_size=_LARGEST_WINDOW).decompressobj, zstandard.ZstdError, 1 << 11
+    return (
+        zstandard.ZstdDecompressor(max_window_size=_LARGEST_WINDOW).decompressobj,
+        zstandard.ZstdError,
+        1 << 11,
+    )

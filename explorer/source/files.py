@@ -96,7 +96,9 @@ class Listing:
                     live_name = _split(name)[0]
                     if name.endswith(".jsonl.zst") and os.path.exists(entry.path[:-4]):
                         continue  # unpacked to be appended to: the plain file counts
-                    if live_name.lower().endswith(_LOG_ENDINGS) or (folder == top and _has_records(entry.path)):
+                    if live_name.lower().endswith(_LOG_ENDINGS) or (
+                        folder == top and _has_records(entry.path)
+                    ):
                         self.add_file(entry.path)
 
     def add_with_rotations(self, path: str) -> None:
@@ -118,7 +120,9 @@ class Listing:
         name = path[self._skip :]
         stream, rotation, packed = (name, "", "") if name.endswith(".jsonl") else _split(name)
         # Dated copies, then numbered ones from the highest, then the live file.
-        age = "2" if not rotation else f"1{9999 - int(rotation):04}" if _is_count(rotation) else "0" + rotation
+        age = (
+            "2" if not rotation else f"1{9999 - int(rotation):04}" if _is_count(rotation) else "0" + rotation
+        )
         segment = f"{stream}\0{age}{'' if packed else '~'}"
         archived = bool(packed) and not unpacked
         file = LogFile(segment, archived, name, unpacked or path, stamp, stream, bool(packed), None, fault)

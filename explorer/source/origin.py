@@ -103,6 +103,19 @@ class Origin:
             *((folder, False) for folder in set(map(os.path.dirname, plain))),
         ]
 
+    def contains(self, path: str) -> bool:
+        """Whether a file at this path would be the log's, or lie in its folder."""
+        folders = (*self.ledgers, *self.trees)
+        if any(
+            path.startswith(f"{name}/") for folder in folders for name in (folder, os.path.realpath(folder))
+        ):
+            return True
+        return any(
+            path.startswith(name)
+            for file in self.files + self.packed
+            for name in (file, os.path.realpath(file))
+        )
+
     def file_named(self, name: str, listed: Sequence[LogFile]) -> LogFile | None:
         """A file by its name below the root, its path, or an end of its name that no other has."""
         path = os.path.abspath(name)

@@ -36,9 +36,14 @@ class Board:
                 self._around = None
             self._fold, self._view = fold, view
             last = self.snapshot if self.snapshot and family_of(view) in self.snapshot.name else None
-            events, size = fold.events - (last.events if last else 0), fold.bytes - (last.bytes if last else 0)
-            # Writing one costs in proportion to the tasks, so a live log with very many takes them less often.
-            is_due = events >= max(snapshots.EVERY_EVENTS, len(fold.states) // 4) or size >= snapshots.EVERY_BYTES
+            events, size = (
+                fold.events - (last.events if last else 0),
+                fold.bytes - (last.bytes if last else 0),
+            )
+            # Writing one costs in proportion to the tasks, so a log with very many takes fewer.
+            is_due = (
+                events >= max(snapshots.EVERY_EVENTS, len(fold.states) // 4) or size >= snapshots.EVERY_BYTES
+            )
             if is_due and not view.unread:
                 self.snapshot = self.saved.take(fold, view) or self.snapshot
             return fold
@@ -56,7 +61,9 @@ class Board:
             self._dependent = {id for id in self._dependent.union(stale) if depends_on_others(states[id])}
             tasks = self._tasks.copy()
             for task_id in (*stale, *self._dependent):
-                if states[task_id][IS_TASK] and (task := task_from(task_id, states, around)) != tasks.get(task_id):
+                if states[task_id][IS_TASK] and (task := task_from(task_id, states, around)) != tasks.get(
+                    task_id
+                ):
                     tasks[task_id] = task
             fold.changed = set()
             self._tasks, self._around = tasks, around

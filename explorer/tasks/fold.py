@@ -57,7 +57,11 @@ def keyed(view: View) -> Iterator[tuple[str, ShownFile]]:
 def _covered(span: Span, rows: int, skipped: list[int]) -> Mask:
     first, size = span.info.first_row, span.info.rows
     mask = first_rows(max(min(rows - first, size), 0))
-    return mask & ~mask_of((row - first for row in skipped if first <= row < first + size), size) if skipped else mask
+    return (
+        mask & ~mask_of((row - first for row in skipped if first <= row < first + size), size)
+        if skipped
+        else mask
+    )
 
 
 class Fold:

@@ -4,7 +4,7 @@ from explorer.errors import EvexError
 from explorer.formats.base import NO_SEQ
 from explorer.index.columns import seq_between, time_between
 from explorer.index.event import Event
-from explorer.index.masks import Mask, first_rows, rows_before
+from explorer.index.masks import Mask, first_rows
 from explorer.index.span import Span
 from explorer.index.view import View
 from explorer.tasks.fold import Limit
@@ -28,15 +28,10 @@ def until_time(seconds: float) -> Limit:
 
 def until_event(event: Event, is_one_sequence: bool) -> Limit:
     """Files of other streams have no order relative to the event's own, so there its time decides."""
-    segment, is_hot, last_row = event.place
     by_time = until_time(event.seconds or 0)
 
     def limit(span: Span) -> Mask:
-        if not is_one_sequence and span.file.stream != event.span.file.stream:
-            return by_time(span)
-        rows, here = first_rows(span.info.rows), (span.file.segment, not span.file.archived)
-        if here == (segment, is_hot):
-            return rows_before(rows, max(last_row + 1 - span.info.first_row, 0))
-        return rows if here < (segment, is_hot) else 0
+        is_ordered = is_one_sequence or span.file.stream == event.span.file.stream
+        return span.rows_until(event.place, True) if is_ordered else by_time(span)
 
     return limit

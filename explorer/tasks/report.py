@@ -64,10 +64,18 @@ def markdown(trace: Trace) -> Iterator[str]:
         yield f"\n**Partial:** {plural(trace.unread_archives, 'archive')} not read.\n"
     for step in shown_steps(trace):
         event = step.event
-        facts = [_code(event.type), iso_time(event.time), event.id and _code(event.id), _code(f"{event.file}:{event.line}")]
-        heading = f"## {label(step).capitalize()}" if step.role == ATTEMPT else f"**{label(step).capitalize()}**"
+        facts = [
+            _code(event.type),
+            iso_time(event.time),
+            event.id and _code(event.id),
+            _code(f"{event.file}:{event.line}"),
+        ]
+        heading = (
+            f"## {label(step).capitalize()}" if step.role == ATTEMPT else f"**{label(step).capitalize()}**"
+        )
         notes = [_code(note) if note == step.outcome else note for note in remarks(step, first)]
-        yield f"\n{heading}{' (' + ', '.join(notes) + ')' if notes else ''}\n\n{' · '.join(filter(None, facts))}\n"
+        yield f"\n{heading}{' (' + ', '.join(notes) + ')' if notes else ''}\n"
+        yield f"\n{' · '.join(filter(None, facts))}\n"
         if step.words:
             fence = _fence(step.words, 3)
             yield "\n".join(("", fence, *map(visible, step.words.split("\n")), fence, ""))

@@ -52,7 +52,9 @@ class Snapshots:
 
     def names(self, family: str = "") -> list[str]:
         """Newest first."""
-        return sorted((name for name in self._folder.names() if name.startswith(f"snapshot-{family}")), reverse=True)
+        return sorted(
+            (name for name in self._folder.names() if name.startswith(f"snapshot-{family}")), reverse=True
+        )
 
     def remove(self, name: str) -> None:
         self._folder.remove(name)
@@ -118,4 +120,6 @@ def _state_lines(fold: Fold) -> Iterator[bytes]:
 def _info(name: str, header: dict[str, Any], size: int) -> SnapshotInfo:
     last_file, last_line = header["last"]
     files = len(header["position"])
-    return SnapshotInfo(name, header["events"], header["bytes"], files, last_file, last_line, size, header["build_ms"])
+    return SnapshotInfo(
+        name, header["events"], header["bytes"], files, last_file, last_line, size, header["build_ms"]
+    )

@@ -70,10 +70,12 @@ class Surroundings(NamedTuple):
     @classmethod
     def of(cls, view: View) -> "Surroundings":
         unread = sorted(storable(file.segment) for file in (*view.unscanned, *view.unread))
-        titles: dict[str, str] = {}
-        one_of_each = {shown.indexed.dialect.name: shown.indexed.file.path for shown in view.files}
-        for name, path in one_of_each.items():
-            titles |= formats.named(name).outside_titles(path)
+        sources: dict[int, dict[str, str]] = {}  # many folders share one
+        files = (shown.indexed for shown in view.files)
+        for name, folder in {(one.dialect.name, one.file.path.rpartition("/")[0]) for one in files}:
+            if found := formats.named(name).outside_titles(folder + "/"):
+                sources[id(found)] = found
+        titles = {task_id: title for found in sources.values() for task_id, title in found.items()}
         return cls({segment.partition("\0")[0]: segment for segment in unread}, titles)
 
 
@@ -98,7 +100,11 @@ def task_from(task_id: str, states: Mapping[str, State], around: Surroundings) -
         unread = around.last_unread.get(state[field.HOME].partition("\0")[0], "")
         complete = state[field.SELF_CONTAINED] and not unread
         # A task that has not begun may have edges anywhere after its creation.
-        decided_in = field.CREATED_IN if state[field.STATUS] in _NOT_BEGUN and not state[field.ACTIVITY] else field.STATUS_IN
+        decided_in = (
+            field.CREATED_IN
+            if state[field.STATUS] in _NOT_BEGUN and not state[field.ACTIVITY]
+            else field.STATUS_IN
+        )
         provisional = bool(unread) and (
             segment_at(state, decided_in) <= unread
             or any(s not in states or segment_at(states[s], field.STATUS_IN) <= unread for s in waits)

@@ -17,6 +17,7 @@ from explorer.tasks.task import Task
 
 FAILURE, CAUSE, RECOVERY, ATTEMPT = "failure", "cause", "recovery", "attempt"
 _MOST_SUSPECTS = 3
+_LAST_OUTCOMES = {"running": "under way", "completed": "completed", "interrupted": "interrupted"}
 
 
 @dataclass(eq=False, slots=True)
@@ -35,6 +36,11 @@ class Step:
     repeat_of: "Step | None" = None
     count: int = 1  # of this failure, its repeats included
     never_returned: bool = False
+    type: str = field(init=False)  # read at once, so that showing a step needs no disk
+    seconds: float | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.type, self.seconds = self.event.type, self.event.seconds
 
     @property
     def words(self) -> str:
@@ -44,7 +50,11 @@ class Step:
         row = self.event.as_json() | {"role": self.role, "text": self.words, "attempt": self.attempt or None}
         if self.role == FAILURE:
             repeats = (self.repeat_of or self).count
-            return row | {"recovered": bool(self.recovered_by), "count": repeats, "inferred": bool(self.reason)}
+            return row | {
+                "recovered": bool(self.recovered_by),
+                "count": repeats,
+                "inferred": bool(self.reason),
+            }
         return row | {"inferred": self.inferred, "never_returned": self.never_returned}
 
 
@@ -80,7 +90,11 @@ def trace(view: View, task: Task, monitor: Monitor) -> Trace:
             tracer.take(view.event(event.span, event.row), event.id or "", clue)
     steps = tracer.finish(task) + _blockers(view, task, rows)
     order = {ATTEMPT: 0, CAUSE: 1, FAILURE: 2, RECOVERY: 3}
-    return Trace(task, sorted(steps, key=lambda step: (step.event.place, order[step.role])), len(view.unscanned))
+    return Trace(
+        task,
+        sorted(steps, key=lambda step: (step.event.place, order[step.role])),
+        0 if task.complete else len(view.unscanned),
+    )
 
 
 def _telling(span: Span) -> Mask:
@@ -100,7 +114,9 @@ def _blockers(view: View, task: Task, rows: dict[Span, Mask]) -> list[Step]:
                 words = f"blocked: waits for {value[0]}" + (f" ({value[1]})" if value[1] else "")
                 found[value[0]] = Step(view.event(span, row), CAUSE, words, 0)
             elif verb == links.CREATED and task.gated:
-                found.setdefault("", Step(view.event(span, row), CAUSE, "blocked: waits for its owner gate", 0))
+                found.setdefault(
+                    "", Step(view.event(span, row), CAUSE, "blocked: waits for its owner gate", 0)
+                )
     return list(found.values())
 
 
@@ -112,6 +128,7 @@ class _Tracer:
         self._is_fresh = False  # it has had nothing but its start
         self._named: dict[str, tuple[Step, str]] = {}  # with its topic
         self._awaited: dict[str, Step] = {}
+        self._began_with: dict[Step, Step] = {}  # a poll, to the call that started what it waits on
         self._suspects: list[Step] = []
         self._prompt: Step | None = None
         self._last_failure: Step | None = None
@@ -130,15 +147,20 @@ class _Tracer:
         topic = clue.topic or next((topic for _, topic in referred if topic), "")
         for name in clue.refers:
             self._awaited.pop(name, None)
-        for name in filter(None, (event_id, clue.name)):
+        for name in filter(None, (event_id, clue.name, *clue.other_names)):
             self._named[name] = step, topic
         if clue.awaits:
-            self._awaited[clue.name] = step
+            self._awaited |= dict.fromkeys((clue.name, *clue.other_names), step)
+        recorded = [cause for cause, _ in referred]
+        if recorded and recorded[0] in self._began_with:
+            recorded.insert(0, self._began_with[recorded[0]])
+        if recorded and clue.name and not clue.failure:
+            self._began_with[step] = recorded[0]
 
         if clue.failure:
-            self._fail(step, clue, topic, [cause for cause, _ in referred])
+            self._fail(step, clue, topic, recorded)
         elif clue.success:
-            self._recover(step, topic, [cause for cause, _ in referred])
+            self._recover(step, topic, recorded)
         elif clue.prompt:
             self._prompt = step
         elif clue.suspect:
@@ -185,7 +207,7 @@ class _Tracer:
 
     def finish(self, task: Task) -> list[Step]:
         if self._attempt:
-            self._attempt.outcome = "under way" if task.status == "running" else "no end recorded"
+            self._attempt.outcome = _LAST_OUTCOMES.get(task.status, "no end recorded")
         for call in self._awaited.values():
             call.never_returned, call.inferred = True, False
             self._steps[call] = None

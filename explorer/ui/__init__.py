@@ -1,1 +1,1 @@
-"""The terminal interface. Only this package imports Textual."""
+"""The terminal UI. Nothing here reads the disk on the UI thread."""

@@ -57,7 +57,6 @@ def test_why_shows_a_call_that_never_returned(path):
     assert 2 not in lines
 
 
-@pytest.mark.xfail(reason="a clue has one name", strict=True)
 def test_calls_that_share_a_line_are_told_apart(path):
     c = Claude()
     prompt, calls, second = c.user("Check"), c.call("t1", "make lint"), Claude().call("t2", "make test")

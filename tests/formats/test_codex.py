@@ -50,7 +50,6 @@ def test_why_gives_the_prompt_command_exit_code_and_recovery(path):
     assert {("cause", 4), ("cause", 6), ("recovery", 14)} <= steps.keys()
 
 
-@pytest.mark.xfail(reason="the trace follows one reference back", strict=True)
 def test_a_failure_seen_only_by_a_poll_leads_back_to_its_command(path):
     write(path, [line for line in codex_story() if line["payload"].get("type") != "exec_command_end"])
     assert {("failure", 10), ("cause", 6), ("recovery", 13)} <= roles(path, THREAD)

@@ -57,7 +57,7 @@ def clue(body: Record, mark: int) -> Clue | None:
     ends = status[0] if status and not guest and status[0] in ENDED else ""
     if kind == TOOL_CALL:
         words = summary(body)
-        return clues.call(words, calls[0], words)
+        return clues.call(words, calls[0], words)._replace(other_names=calls[1:])
     if kind == TOOL_RESULT:
         results = _blocks(content, "tool_result")
         failed = [block for block in results if block.get("is_error") is True]

@@ -48,7 +48,9 @@ _JOINS: dict[str, tuple[tuple[str, str], ...]] = {
     "MismatchResolutionDecided": (("mismatch_id", "mismatch_id"),),
     "AdvisorVerdictDelivered": (("consult_id", "consult_id"),),
     "FindingCreated": (("related_patch_event_id", "event_id"),),
-    **dict.fromkeys(("FindingVerified", "FindingDisputed", "FindingResolved", "FindingAccepted"), _TO_FINDING),
+    **dict.fromkeys(
+        ("FindingVerified", "FindingDisputed", "FindingResolved", "FindingAccepted"), _TO_FINDING
+    ),
     **dict.fromkeys(("FindingClosureContractAmended", "FixProposed"), _TO_FINDING),
     "FixCompleted": (("fix_id", "fix_id"), *_TO_FINDING),
 }
@@ -76,7 +78,13 @@ def may_be_task(name: str) -> bool:
 
 
 def fact(
-    kind: str, wrapped: bool, event_id: str, batch: str | None, fields: Record, named: list[str], mentions: Owners
+    kind: str,
+    wrapped: bool,
+    event_id: str,
+    batch: str | None,
+    fields: Record,
+    named: list[str],
+    mentions: Owners,
 ) -> Fact:
     """`named` holds the ids in the record's `task_id` fields, and `mentions` its task subjects."""
     capsule_of_other_work = kind in _CAPSULE_STEPS or (kind in _CAPSULE_ENDS and not is_execution(fields))
@@ -89,7 +97,9 @@ def fact(
     if kind.startswith(DEAD_LETTER):
         entry = mapping(fields.get("entry"))
         if may_be_task(source := text(entry.get("source_object_ref"))):
-            owners.append(task(source) if entry.get("source_object_type") in (None, "task") else mention(source))
+            owners.append(
+                task(source) if entry.get("source_object_type") in (None, "task") else mention(source)
+            )
     for name, defining in _JOINS.get(kind, ()):
         if value := text(fields.get(name)):
             owners.append(join(f"{defining}:{value}"))

@@ -39,6 +39,6 @@ def clue(body: Record, mark: int, cause: str) -> Clue | None:
     if mark == ERROR:
         topic = finding if kind == "FindingCreated" else ""
         return Clue(words, ends=_ENDS.get(kind, ""), failure=True, refers=refers, topic=topic)
-    return Clue(words, suspect=kind == "AdvisorVerdictDelivered" or (mark == WARNING and kind not in _AFTERMATH))
-
-
+    return Clue(
+        words, suspect=kind == "AdvisorVerdictDelivered" or (mark == WARNING and kind not in _AFTERMATH)
+    )

@@ -60,7 +60,7 @@ _SENTENCES = {
     "ReconcileCyclePublished": "{dispatched_count} dispatched, {active_session_count} active",
     "TaskDependencyEdgeAdded": "{source_task_id} → {target_task_id} · {dependency_type}",
     "TaskDependencyEdgeRemoved": "{before_state[source_task_id]} → {before_state[target_task_id]} removed",
-    "ArchiveSegmentMoved": "{archive_destination} · seq {segment_range[start_seq]} to {segment_range[end_seq]}"
+    "ArchiveSegmentMoved": "{archive_destination} · seq {segment_range[start_seq]}–{segment_range[end_seq]}"
     " · {original_event_count} events",
 }
 

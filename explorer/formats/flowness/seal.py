@@ -20,7 +20,9 @@ _OPTIONAL_IN = {
 
 def seal_holds(body: Record) -> bool:
     """Whether `record_hash`, if there is one, is that of the record as Flowness serialises it."""
-    record = _OPTIONAL | body | {name: nulls | mapping(body.get(name)) for name, nulls in _OPTIONAL_IN.items()}
+    record = (
+        _OPTIONAL | body | {name: nulls | mapping(body.get(name)) for name, nulls in _OPTIONAL_IN.items()}
+    )
     stated, time = record.pop("record_hash", None), record.get("timestamp")
     if type(time) is str and time.endswith("Z"):
         record["timestamp"] = time[:-1] + "+00:00"

@@ -52,7 +52,9 @@ def skim(line: bytes) -> Skim | None:
     if kind == "NodeTouched" and payload.kind and payload.stub_original_payload is not None:
         kind, payload = payload.kind, payload.stub_original_payload
     fields = payload.after_state or payload
-    mark = _DAEMON_MARKS.get(fields.outcome, NOISE) if kind == "DaemonRunCompleted" else _MARKS.get(kind, INFO)
+    mark = (
+        _DAEMON_MARKS.get(fields.outcome, NOISE) if kind == "DaemonRunCompleted" else _MARKS.get(kind, INFO)
+    )
 
     keys: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()

@@ -1,0 +1,109 @@
+"""Drives the Event pane."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from explorer.errors import EvexError
+from explorer.index.event import Event
+from explorer.progress import Monitor
+from explorer.text import size_text
+from explorer.ui.body import BodyView
+from explorer.ui.control import Control
+from explorer.ui.ink import caption, set_captions
+
+if TYPE_CHECKING:
+    from explorer.ui.app import Explorer
+
+
+class Shown(NamedTuple):
+    event: Event
+    raw: bytes
+    is_json: bool
+    first_keys: tuple[str, ...]
+    facts: list[str]
+    seconds: float | None
+    fault: str
+
+
+class RecordControl(Control):
+    def __init__(self, app: "Explorer") -> None:
+        super().__init__(app)
+        self.pane = BodyView(id="record")
+        self.shown: Shown | None = None
+        self._wanted: object = ()
+        self._lane = app.new_lane()
+
+    def show(self, event: Event | None) -> None:
+        wanted = event and (event.place, event.span.info.id)
+        if wanted == self._wanted:
+            return
+        self._wanted = wanted
+        if event is None:
+            self._lane.cancel()
+            self.shown = None
+            self.pane.show_message("Select an event to read it here.")
+            self.describe()
+        else:
+            last = self.shown
+            self._lane.submit(lambda monitor: _read(event, last, monitor), self._show)
+
+    def _show(self, shown: Shown) -> None:
+        self.shown = shown
+        if shown.fault:
+            self.pane.show_message(shown.fault)
+        else:
+            self.pane.show(shown.raw, shown.is_json, shown.first_keys)
+        self.describe()
+
+    def describe(self) -> None:
+        if (shown := self.shown) is None:
+            set_captions(self.pane, caption("Event"), caption())
+            return
+        clock = self.app.timeline.clock
+        time = (
+            clock.text(shown.seconds, f"%Y-%m-%d %H:%M:%S {clock.label}")
+            if self.pane.size.width > 100
+            else ""
+        )
+        selection = self.pane.selected()
+        path = "raw bytes: r" if self.pane.is_raw else selection.jq if selection else ""
+        room = max(self.pane.size.width - 8, 10)
+        set_captions(
+            self.pane, caption(*shown.facts, time), caption("…" + path[-room:] if len(path) > room else path)
+        )
+
+    def toggle_raw(self) -> None:
+        self.pane.toggle_raw()
+        self.describe()
+
+    def toggle_maximised(self) -> None:
+        if not self.restore():
+            for pane in self.app.panes.children:
+                pane.display = pane.id == self.app.focused_pane
+            self.app.panes.add_class("-maximised")
+
+    def restore(self) -> bool:
+        was_maximised = self.app.panes.has_class("-maximised")
+        if was_maximised:
+            self.app.panes.remove_class("-maximised")
+            for pane in self.app.panes.children:
+                pane.display = True
+        return was_maximised
+
+
+def _read(event: Event, last: Shown | None, monitor: Monitor) -> Shown:
+    facts = [
+        "not JSON" if event.damaged else event.type[:60],
+        "uncommitted" * event.uncommitted,
+        "archived" * event.archived,
+        "" if event.seq is None else f"seq {event.seq}",
+        size_text(event.size),
+        f"{event.file.rpartition('/')[2][-40:]}:{event.line}",
+    ]
+    try:
+        raw, fault = (
+            last.raw if last and not last.fault and last.event.digest == event.digest else event.raw,
+            "",
+        )
+    except EvexError as error:
+        raw, fault = b"", str(error)
+    return Shown(event, raw, not event.damaged, event.format.telling_keys, facts, event.seconds, fault)

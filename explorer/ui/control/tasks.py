@@ -1,0 +1,139 @@
+"""Drives the task list: its order, its filter, and its state now or in the past."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from explorer.index.event import Event
+from explorer.progress import Monitor
+from explorer.query.parser import parse
+from explorer.query.task_filter import TaskFilter
+from explorer.tasks.task import STUCK, Task
+from explorer.text import plural
+from explorer.ui.control import Control
+from explorer.ui.ink import caption, set_captions
+from explorer.ui.task_model import SORTS, TaskList
+from explorer.ui.task_pane import TaskPane
+
+if TYPE_CHECKING:
+    from explorer.ui.app import Explorer
+
+
+class TaskControl(Control):
+    def __init__(self, app: "Explorer") -> None:
+        super().__init__(app)
+        self.pane = TaskPane()
+        self.pane.when_moved = self._moved
+        self.pane.when_chosen = lambda: app.timeline.pane.focus()
+        self.known: Mapping[str, Task] = {}  # as they are now, unfiltered
+        self.sort, self.query, self.only_stuck = next(iter(SORTS)), "", False
+        self.past: Event | None = None
+        self._past_tasks: tuple[object, Mapping[str, Task]] = (None, {})
+        self._past_seconds: float | None = None
+        self._filter: TaskFilter | None = None
+        self._listed: tuple[object, object, TaskList] | None = (
+            None  # the last list, and what it was made from
+        )
+        self._selects_first = False
+        self._lane = app.new_lane()
+
+    def reload(self, urgent: bool = True) -> None:
+        sort, chooser, only_stuck, past = self.sort, self._filter, self.only_stuck, self.past
+
+        def work(monitor: Monitor) -> tuple[Mapping[str, Task], TaskList]:
+            view = self.log.view
+            tasks = known = self.log.board.tasks(view, monitor)
+            wishes = sort, only_stuck, past and past.place, chooser and (chooser, view)
+            if self._listed and self._listed[0] is known and self._listed[1] == wishes:
+                return known, self._listed[2]
+            if past:
+                if self._past_tasks[0] != (key := (past.place, len(view.unscanned), len(view.unread))):
+                    self._past_tasks = key, self.log.board.past(view, self.log.limit(past), monitor)
+                    self._past_seconds = past.seconds
+                tasks = dict(self._past_tasks[1])
+            chosen = chooser.apply(tasks, view, monitor) if chooser else list(tasks.values())
+            chosen = [task for task in chosen if task.status in STUCK] if only_stuck else chosen
+            self._listed = known, wishes, TaskList(chosen, sort, len(tasks))
+            return known, self._listed[2]
+
+        self._lane.submit(lambda monitor: self.log.steadily(lambda: work(monitor)), self._show, urgent)
+
+    def _show(self, result: tuple[Mapping[str, Task], TaskList]) -> None:
+        pane, offset = self.pane, self.pane.cursor - self.pane.top
+        self.known, pane.tasks = result
+        cursor = pane.row_of(self.app.timeline.request.task)
+        if self._selects_first and not cursor:
+            cursor = 1
+        pane.set_rows(len(pane.tasks.tasks) + 1, cursor, cursor - offset if pane.top else None)
+        if self._selects_first:
+            self._selects_first = False
+            self._moved()
+        self.describe()
+        self.app.timeline.describe()
+
+    def describe(self) -> None:
+        pane, tasks, totals = self.pane, self.pane.tasks, self.app.timeline.totals
+        is_narrowed = self.only_stuck or self.query
+        count = f"{len(tasks.tasks):,} of {tasks.total:,}" if is_narrowed else f"{tasks.total:,}"
+        title = caption(
+            f"{'Past' if self.past else 'Stuck' if self.only_stuck else 'Tasks'} {count}",
+            f"at {self.app.timeline.clock.text(self._past_seconds) or 'the event'}" if self.past else "",
+            self.query[:40],
+            f"{tasks.failed:,} failed" if tasks.failed else "",
+            f"by {self.sort}" if self.sort != next(iter(SORTS)) else "",
+        )
+        unread = plural(totals.unscanned, "archive")
+        notes = [f"░ {unread} not in the index: a scans", f"░ {unread} unread: a"]
+        set_captions(
+            pane, title, caption(notes[len(notes[0]) + 4 > pane.size.width] if totals.unscanned else "")
+        )
+        pane.empty_text = (
+            ()
+            if tasks.tasks
+            else ("No task matches.", "Esc lists them all.")
+            if is_narrowed
+            else ("No tasks yet.",)
+        )
+        if pane.all_events != totals.shown_events:
+            pane.all_events = totals.shown_events
+            pane.redraw()
+
+    def _moved(self) -> None:
+        task = self.pane.task_at(self.pane.cursor)
+        self.app.timeline.show_task(task.id if task else None)
+
+    def point_at(self, task_id: str | None) -> None:
+        """Move the cursor to a task that the timeline already shows."""
+        if (
+            task_id is not None
+            and not self.pane.row_of(task_id)
+            and (self.only_stuck or self.query or self.past)
+        ):
+            self.only_stuck, self.past = False, None
+            self.set_filter("")
+        self.pane.move_to(self.pane.row_of(task_id), centre=True)
+
+    def set_filter(self, query: str) -> None:
+        self._filter = TaskFilter(parse(query, tasks=True), self.log.search) if query else None
+        self.query, self._selects_first = query, bool(query)
+        self.reload()
+
+    def clear(self) -> bool:
+        is_narrowed = bool(self.query or self.only_stuck or self.past)
+        if is_narrowed:
+            self.only_stuck, self.past = False, None
+            self.set_filter("")
+        return is_narrowed
+
+    def toggle_stuck(self) -> None:
+        self._selects_first = self.only_stuck = not self.only_stuck
+        self.reload()
+
+    def next_sort(self) -> None:
+        names = list(SORTS)
+        self.sort = names[(names.index(self.sort) + 1) % len(names)]
+        self.reload()
+
+    def toggle_past(self) -> None:
+        if event := self.selected_event():
+            self.past = None if self.past and self.past.place == event.place else event
+            self.reload()

@@ -1,0 +1,84 @@
+"""A log that keeps itself up to date on a thread of its own. It starts before Textual has loaded."""
+
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Self
+
+from explorer.errors import CancelledError, EvexError
+from explorer.log import Log
+from explorer.progress import Monitor, Progress
+from explorer.source.watch import Watcher
+from explorer.ui.lanes import explanation
+
+_SWITCH_INTERVAL = 0.001  # seconds that the UI thread may wait for a busy one
+
+
+class Session:
+    def __init__(self, log: Log, label: str, follow: bool = False) -> None:
+        self.log, self.label = log, label
+        self.follow = follow or bool(log.origin.pipes)
+        self.listener: Callable[[], object] = lambda: None  # called from any thread
+        self.notices: deque[str] = deque(maxlen=20)
+        self.progress: Progress | None = None
+        self.is_ready = False  # the first read is over
+        self.fault = ""
+        self.refusal = ""  # why there is nothing to show at all
+        self._stop = threading.Event()
+        self._watcher: Watcher | None = None
+        self._thread = threading.Thread(target=self._tail, name="tail", daemon=True)
+        log.history.on_view = lambda _: self.listener()
+        log.history.on_notice = self._notice
+
+    def __enter__(self) -> Self:
+        self._interval = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        if self._watcher:
+            self._watcher.wake()
+        self._thread.join()
+        sys.setswitchinterval(self._interval)
+
+    def _notice(self, notice: str) -> None:
+        self.notices.append(notice)
+        self.listener()
+
+    def _report(self, progress: Progress) -> None:
+        self.progress = progress
+        self.listener()
+
+    def _tail(self) -> None:
+        self._look()
+        origin = self.log.origin
+        try:
+            if not (origin.pipes or self.fault or self._stop.is_set()):
+                self.log.check_readable()
+        except EvexError as error:
+            self.refusal = str(error)
+        self.is_ready = True
+        self.listener()
+        self._watcher = watcher = Watcher(origin.watched())
+        try:
+            while not self._stop.is_set():
+                watcher.wait()
+                self._look()
+        finally:
+            watcher.close()
+
+    def _look(self) -> None:
+        before = self.fault, self.log.origin.flowing
+        try:
+            self.log.history.refresh(Monitor(self._report, self._stop.is_set), in_steps=not self.is_ready)
+            self.fault = ""
+        except CancelledError:
+            return
+        except Exception as error:  # the tail must go on, and say what is wrong until it mends
+            self.fault = explanation(error)
+        had_progress, self.progress = self.progress, None
+        if had_progress or before != (self.fault, self.log.origin.flowing) or self.log.origin.pipes:
+            self.listener()

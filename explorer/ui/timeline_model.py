@@ -1,0 +1,197 @@
+"""A timeline's rows: events, folded runs of noise, and markers for what is not there to see."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from explorer import formats
+from explorer.formats.base import NOISE
+from explorer.index.event import Event
+from explorer.index.indexed import preload
+from explorer.index.masks import Mask, first_rows, rows_of, where
+from explorer.index.selection import Hit
+from explorer.index.span import Place, Span
+from explorer.index.view import Gap, View
+from explorer.query.search import Search
+from explorer.source.files import LogFile
+
+
+class Request(NamedTuple):
+    """What the timeline is to show."""
+
+    task: str | None = None
+    query: str = ""
+    search: Search | None = None
+    is_stopped: bool = False  # the filter was cancelled: only rows already tested count
+    revealed: frozenset[str] = frozenset()  # archives whose rows the user has asked for
+    folds_noise: bool = True
+    unfolded: tuple[tuple[Place, Place], ...] = ()
+
+    def shows(self, span: Span) -> bool:
+        return not span.file.archived or span.file.name in self.revealed
+
+
+class Archives(NamedTuple):
+    """Neighbouring archives whose rows are not shown."""
+
+    files: list[LogFile]
+    events: int | None  # of this timeline, where the catalogue knows
+
+
+class Block(NamedTuple):
+    span: Span
+    events: Mask
+    rows: Mask  # `events` without those folded into the row before
+
+
+Entry = Block | Archives | Gap
+
+
+def scope(request: Request, view: View) -> Callable[[Span], Mask]:
+    """The rows that the filter, if any, chooses among."""
+    owned = None if request.task is None else view.ownership.rows_of_task(request.task)
+    # Where a file is a task, its plain-text lines belong in that task's timeline.
+    homes = {
+        span.file.name
+        for span in owned or ()
+        if span.file.stream == request.task or formats.named(span.part.dialect.name).self_contained
+    }
+
+    def within(span: Span) -> Mask:
+        damaged = span.damaged if owned is None or span.file.name in homes else 0
+        if owned is not None and span not in owned and not damaged:
+            return 0
+        rows = request.search.rows_in_play(span) if request.search else span.events | damaged
+        if request.search and request.search.body_terms and not request.shows(span):
+            rows &= ~span.archived
+        return rows if owned is None else rows & (owned.get(span, 0) | damaged)
+
+    return within
+
+
+class Timeline:
+    def __init__(self, view: View, request: Request, hits: Iterable[Hit], is_partial: bool = False) -> None:
+        self.view, self.request, self.is_partial = view, request, is_partial
+        self.entries: list[Entry] = []
+        self._places: list[Place] = []
+        self._row_ends: list[int] = []
+        self._event_ends: list[int] = []
+        self._after_noise = False
+        masks = {span: mask for span, mask in hits if mask}
+        self._folds = request.folds_noise and not request.search
+        preload((span.part for span in masks), "marks")
+        for place, entry in self._entries(masks):
+            rows, events = (
+                (entry.rows.bit_count(), entry.events.bit_count()) if isinstance(entry, Block) else (1, 0)
+            )
+            self.entries.append(entry)
+            self._places.append(place)
+            self._row_ends.append(len(self) + rows)
+            self._event_ends.append(self.events + events)
+
+    def __len__(self) -> int:
+        return self._row_ends[-1] if self._row_ends else 0
+
+    @property
+    def events(self) -> int:
+        return self._event_ends[-1] if self._event_ends else 0
+
+    @property
+    def hits(self) -> list[Hit]:
+        return [(entry.span, entry.events) for entry in self.entries if isinstance(entry, Block)]
+
+    @property
+    def left_out(self) -> list[LogFile]:
+        return [file for entry in self.entries if isinstance(entry, Archives) for file in entry.files]
+
+    def _entries(self, masks: dict[Span, Mask]) -> Iterator[tuple[Place, Entry]]:
+        view, request = self.view, self.request
+        shown = {file.indexed.file.name: file for file in view.files}
+        unscanned = {file.name for file in view.unscanned}
+        is_unsearched = bool(request.search and request.search.body_terms)
+        # An archive of another stream cannot hold a conversation's events.
+        streams = {s.file.stream for s in masks if formats.named(s.part.dialect.name).self_contained}
+        gaps, waiting, has_rows = list(view.gaps), Archives([], 0), False
+        for file in view.listed:
+            spans = shown[file.name].spans if file.name in shown else []
+            is_hidden = file.archived and file.name not in request.revealed
+            if file.archived and not (request.task and streams and file.stream not in streams):
+                count = (
+                    sum((masks[s] & s.archived).bit_count() for s in spans if s in masks) if is_hidden else 0
+                )
+                is_unknown = file.name in unscanned or (is_hidden and is_unsearched)
+                if count or is_unknown:
+                    total = None if is_unknown or waiting.events is None else waiting.events + count
+                    waiting.files.append(file)
+                    waiting = Archives(waiting.files, total)
+            for span in spans:
+                if not (mask := masks.get(span, 0)) or not (
+                    mask := mask & ~span.archived if is_hidden else mask
+                ):
+                    continue
+                place = file.segment, not file.archived, span.info.first_row
+                markers: list[Entry] = [waiting] if waiting.files else []
+                while gaps and gaps[0].stream == file.stream and span.info.seq_range[:1] > [gaps[0].last_seq]:
+                    markers += [gaps[0]] if has_rows or request.task is None else []
+                    del gaps[0]
+                for back, marker in enumerate(markers, -len(markers)):
+                    yield (*place[:2], place[2] + back), marker
+                    waiting, self._after_noise = Archives([], 0), False
+                has_rows = True
+                yield place, Block(span, mask, self._folded(span, mask) if self._folds else mask)
+        if waiting.files:
+            yield (view.listed[-1].segment + "~", True, 0), waiting
+
+    def _folded(self, span: Span, mask: Mask) -> Mask:
+        size = span.info.rows
+        noise = mask & span.derived("noise", lambda: where(span.part["marks"], (NOISE,)), size)
+        for first, last in self.request.unfolded if noise else ():
+            noise &= ~(span.rows_until(last, True) & ~span.rows_until(first, False))
+        if not noise:
+            self._after_noise = False
+            return mask
+        # Adding 1 just after each noise row carries over the rows that are not shown, to the next that is.
+        carried = (first_rows(size) ^ mask) * 0xFF + (noise << 8) + self._after_noise
+        self._after_noise = bool(carried >> 8 * size)
+        return mask ^ (carried & noise)
+
+    def at(self, index: int) -> Event | Archives | Gap:
+        number = bisect_right(self._row_ends, index)
+        entry = self.entries[number]
+        if not isinstance(entry, Block):
+            return entry
+        span = entry.span
+        rows = span.derived(("rows", entry.rows), lambda: rows_of(entry.rows), 40 * span.info.rows)
+        return Event(self.view, span, rows[index - self._row_ends[number]])
+
+    def place_at(self, index: int) -> Place:
+        found = self.at(index)
+        return found.place if isinstance(found, Event) else self._places[bisect_right(self._row_ends, index)]
+
+    def index_of(self, place: Place) -> int:
+        """The row of that place: the folded row that holds it, or else the next row."""
+        number = bisect_right(self._places, place) - 1
+        if number < 0:
+            return 0
+        entry, before = self.entries[number], self._row_ends[number - 1] if number else 0
+        if not isinstance(entry, Block):
+            return min(before + (place != self._places[number]), len(self) - 1)
+        upto = entry.span.rows_until(place, True)
+        is_here = entry.events & upto & ~entry.span.rows_until(place, False)
+        return max(min(before + (entry.rows & upto).bit_count() - bool(is_here), len(self) - 1), 0)
+
+    def holds(self, place: Place) -> bool:
+        return self.events_before((*place[:2], place[2] + 1)) > self.events_before(place)
+
+    def events_before(self, place: Place) -> int:
+        number = bisect_left(self._places, place) - 1
+        if number < 0:
+            return 0
+        entry = self.entries[number]
+        later: Mask = entry.events & ~entry.span.rows_until(place, False) if isinstance(entry, Block) else 0
+        return self._event_ends[number] - later.bit_count()
+
+    def run_length(self, index: int) -> int:
+        """How many events a row stands for."""
+        after = self.events_before(self.place_at(index + 1)) if index + 1 < len(self) else self.events
+        return after - self.events_before(self.place_at(index))

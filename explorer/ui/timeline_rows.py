@@ -1,0 +1,83 @@
+"""Reading what a timeline's visible rows say. It touches the disk, so it runs in a lane."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from explorer.errors import EvexError
+from explorer.formats.base import NOISE
+from explorer.index.event import Event
+from explorer.index.part import LARGE_RECORD
+from explorer.progress import Monitor
+from explorer.query.line import strings_in
+from explorer.query.patterns import Spans
+from explorer.text import one_line
+from explorer.ui.timeline_model import Timeline
+
+Find = Callable[[str], Spans]
+_LEAD = 16  # characters kept before a match
+
+
+class Row(NamedTuple):
+    seconds: float | None
+    gap: float | None  # since the row before
+    mark: int
+    type: str
+    actor: str
+    task: str
+    summary: str
+    size: int
+    archived: bool
+    uncommitted: bool
+    events: int  # more than 1 for a folded run
+
+
+def load_rows(
+    timeline: Timeline,
+    indexes: range,
+    find: Find | None,
+    monitor: Monitor,
+    have: Mapping[int, Row] | None = None,
+) -> dict[int, Row]:
+    rows = {}
+    last_time = None
+    for index in range(max(indexes.start - 1, 0), min(indexes.stop, len(timeline))):
+        monitor.check()
+        if have and index in have:
+            rows[index], last_time = have[index], have[index].seconds
+            continue
+        if not isinstance(event := timeline.at(index), Event):
+            last_time = None
+            continue
+        seconds, mark = event.seconds, event.mark
+        if index in indexes:
+            rows[index] = Row(
+                seconds,
+                None if seconds is None or last_time is None else seconds - last_time,
+                mark,
+                event.type,
+                event.actor or "",
+                ",".join(event.tasks[:2]) if timeline.request.task is None else "",
+                _summary(event, find),
+                event.size,
+                event.archived,
+                event.uncommitted,
+                timeline.run_length(index) if mark == NOISE else 1,
+            )
+        last_time = seconds
+    return rows
+
+
+def _summary(event: Event, find: Find | None) -> str:
+    """The summary or, where a search matched elsewhere in the record, the text around that match."""
+    try:
+        summary = event.summary
+        if find and event.size < LARGE_RECORD and (body := event.body):
+            for text in (summary, *strings_in(body)[:2000]):
+                if spans := find(text):
+                    start = max(spans[0][0] - _LEAD, 0)
+                    if text is summary and start < _LEAD:
+                        return summary
+                    return "…" * (start > 0 or text is not summary) + one_line(text[start:])
+    except EvexError as error:
+        return f"not read: {error}"
+    return summary
