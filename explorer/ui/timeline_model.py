@@ -144,14 +144,14 @@ class Timeline:
 
     def _folded(self, span: Span, mask: Mask) -> Mask:
         size = span.info.rows
-        noise = mask & span.derived("noise", lambda: where(span.part["marks"], (NOISE,)), size)
+        noise: Mask = mask & span.derived("noise", lambda: where(span.part["marks"], (NOISE,)), size)
         for first, last in self.request.unfolded if noise else ():
             noise &= ~(span.rows_until(last, True) & ~span.rows_until(first, False))
         if not noise:
             self._after_noise = False
             return mask
         # Adding 1 just after each noise row carries over the rows that are not shown, to the next that is.
-        carried = (first_rows(size) ^ mask) * 0xFF + (noise << 8) + self._after_noise
+        carried: Mask = (first_rows(size) ^ mask) * 0xFF + (noise << 8) + self._after_noise
         self._after_noise = bool(carried >> 8 * size)
         return mask ^ (carried & noise)
 
@@ -188,7 +188,7 @@ class Timeline:
         if number < 0:
             return 0
         entry = self.entries[number]
-        later: Mask = entry.events & ~entry.span.rows_until(place, False) if isinstance(entry, Block) else 0
+        later = entry.events & ~entry.span.rows_until(place, False) if isinstance(entry, Block) else 0
         return self._event_ends[number] - later.bit_count()
 
     def run_length(self, index: int) -> int:

@@ -14,19 +14,11 @@ from functools import partial
 from pathlib import Path
 
 from explorer import __version__
-from tests.bench import agents, ledgers, peers, wide
+from tests.bench import agents, ledgers, peers, ui, wide
 from tests.bench.inputs import Inputs
 from tests.bench.measure import BenchError, Runner
 from tests.bench.report import Report
 from tests.bench.shapes import SHAPES
-
-
-def _ui(inputs: Inputs, runner: Runner, report: Report) -> None:
-    from tests.bench import ui  # loads Textual
-
-    report.heading("The UI")
-    ui.run(inputs.data, inputs.quick)
-
 
 SECTIONS = {
     "open": ledgers.first_open,
@@ -38,13 +30,13 @@ SECTIONS = {
     "tail": agents.live_tail,
     "huge": agents.huge_file,
     **{f"shapes:{name}": partial(wide.one_shape, shape) for name, shape in SHAPES.items()},
-    "ui": _ui,
+    **ui.SECTIONS,
 }
 
 
 def _sections(names: str) -> list[str]:
     wanted = names.split(",")
-    if unknown := [name for name in wanted if name not in SECTIONS and name != "shapes"]:
+    if unknown := [name for name in wanted if name not in SECTIONS and name not in ("shapes", "ui")]:
         raise argparse.ArgumentTypeError(f"no section is called {unknown[0]}")
     return [name for name in SECTIONS if name in wanted or name.partition(":")[0] in wanted]
 
@@ -53,7 +45,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tests.bench", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, metavar="DIR", help="keep the inputs here (about 14 GB), to use them again")
-    choices = f"separated by commas: {', '.join(SECTIONS)}, or shapes for every shape"
+    choices = f"separated by commas: {', '.join(SECTIONS)}, or shapes or ui for all of those"
     add("--only", type=_sections, default=list(SECTIONS), metavar="NAMES", help=choices)
     add("--runs", type=int, metavar="N", help="runs of each command (5, or 1 with --quick)")
     add("--quick", action="store_true", help="small inputs: checks the answers, but not the targets")
@@ -82,8 +74,6 @@ def main() -> int:
         scratch = Path(folder).resolve()
         inputs = Inputs((options.data or scratch / "data").resolve(), options.quick)
         runner = Runner(scratch, options.runs or (1 if options.quick else 5))
-        # The UI section may run evex in this process.
-        os.environ.update(HOME=runner.environment["HOME"], EVEX_CACHE_DIR=str(runner.cache))
         _describe_machine(runner)
         for name in options.only:
             runner.empty_cache()

@@ -19,10 +19,13 @@ def first_open(inputs: Inputs, runner: Runner, report: Report) -> None:
         report.heading(f"First open and index size, {events:,} events ({megabytes(bytes_in(ledger))})")
         evex = Entrant("evex", runner.evex("status", ledger, "--json"), runner.empty_cache)
         lnav = peers.lnav(ledger, "-n", "-q")
-        for entrant, key in ((evex, "hot_events"), (peers.lnav(ledger, "-n", *peers.LNAV_COUNT), "events")):
-            if entrant:
-                found = [row[key] for row in runner.rows(entrant.command)]
-                require(found == [events], f"{entrant.name} counts {found} events, not {events}")
+        found = runner.rows(evex.command)[0]["hot_events"]
+        require(found == events, f"evex counts {found} events, not {events}")
+        if counting := peers.lnav(ledger, "-n", *peers.LNAV_COUNT):
+            found = runner.rows(counting.command)[0]["events"]
+            require(events // 2 < found <= events, f"lnav counts {found} events, not {events}")
+            if found < events:
+                report.note(f"lnav stops after {found:,} events, so the ratio errs in its favour")
         runner.race(evex, lnav)
         report.times(evex, lnav)
         report.ratio(lnav, evex, least=2.5)
