@@ -1,7 +1,7 @@
 """Everything derived from one log's files, kept in step with them and published as views."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from explorer.archive import Catalogue
 from explorer.errors import EvexError
@@ -15,11 +15,11 @@ from explorer.index.view import View
 from explorer.lru import Lru
 from explorer.progress import QUIET, Monitor
 from explorer.source.cache import CacheFolder
-from explorer.source.files import LogFile, unarchived_name
+from explorer.source.files import LogFile, restamped, unarchived_name
 from explorer.source.origin import Origin
 from explorer.text import plural
 
-SECTION_CACHE_BYTES = 96 << 20
+SECTION_CACHE_BYTES = 24 << 20
 _TRIES = 4
 
 
@@ -51,12 +51,18 @@ class History:
     def lines_parsed(self) -> int:
         return self.hot.shelf.lines_parsed + self.catalogue.indexer.shelf.lines_parsed
 
-    def refresh(self, monitor: Monitor = QUIET, in_steps: bool = False) -> None:
-        """Bring the hot index up to date. `in_steps` publishes views while a long first read goes on."""
+    def refresh(
+        self, monitor: Monitor = QUIET, in_steps: bool = False, written: Set[str] | None = None
+    ) -> None:
+        """Bring the hot index up to date.
+
+        `in_steps` publishes views while a long read goes on. `written` names the only files to look at.
+        """
         with self._writer:
             for _ in range(_TRIES):
-                if self._look(monitor, in_steps):
+                if self._look(monitor, in_steps, written):
                     break
+                written = None
             else:
                 listed, faults = self._listed
                 moving = [
@@ -67,8 +73,10 @@ class History:
                 self._listed = listed, [*faults, *moving]
             self._publish()
 
-    def _look(self, monitor: Monitor, in_steps: bool) -> bool:
-        listed, faults = self.origin.list_files()
+    def _look(self, monitor: Monitor, in_steps: bool, written: Set[str] | None) -> bool:
+        listed, faults = self._listed
+        if not (written and (listed := restamped(listed, written))):
+            listed, faults = self.origin.list_files()
         plans, happened = self.hot.survey([file for file in listed if not file.archived])
         archives = [file for file in listed if file.archived]
         steady = True

@@ -19,6 +19,7 @@ from explorer.source.origin import Origin
 
 if TYPE_CHECKING:
     from explorer.query.search import Search
+    from explorer.query.task_filter import TaskFilter
     from explorer.query.terms import Node
     from explorer.tasks.board import Board
     from explorer.tasks.fold import Limit
@@ -144,6 +145,14 @@ class Log:
 
         return Search(node, self.history.parallel_from * 4)
 
+    def task_filter(self, query: str) -> "TaskFilter | None":
+        if not query:
+            return None
+        from explorer.query.parser import parse
+        from explorer.query.task_filter import TaskFilter
+
+        return TaskFilter(parse(query, tasks=True), self.search)
+
     def events(self, query: str = "", task: str | None = None) -> Selection:
         """The events that match, in log order: a lazy sequence."""
         search = self.search(_node(query, task))
@@ -152,10 +161,7 @@ class Log:
 
     def tasks(self, query: str = "", at: When | None = None) -> "list[Task]":
         """Tasks in the order in which they began; with `at`, as they stood then."""
-        from explorer.query.parser import parse
-        from explorer.query.task_filter import TaskFilter
-
-        node = parse(query, tasks=True)
+        chooser = self.task_filter(query)
 
         def work() -> "list[Task]":
             view = self.whole_view()
@@ -164,9 +170,7 @@ class Log:
                 if at is None
                 else self.board.past(view, self.limit(at), self.monitor)
             )
-            chosen = (
-                TaskFilter(node, self.search).apply(tasks, view, self.monitor) if query else tasks.values()
-            )
+            chosen = chooser.apply(tasks, view, self.monitor) if chooser else tasks.values()
             return sorted(chosen, key=lambda task: (task.first_seconds or 0, task.id))
 
         return self.steadily(work)
@@ -187,7 +191,7 @@ class Log:
             raise EvexError(f"{at}: {error}, or a sequence number") from None
 
     def task(self, task_id: str) -> "Task | None":
-        return self.steadily(lambda: self.board.tasks(self.whole_view(), self.monitor).get(task_id))
+        return self.steadily(lambda: self.board.task(self.whole_view(), task_id, self.monitor))
 
     def why(self, task_id: str) -> "Trace | None":
         """The task's failure trace, or None if there is no such task."""
@@ -235,15 +239,16 @@ class Log:
         def batches() -> Iterator[Selection]:
             watcher = Watcher(self.origin.watched())
             try:
+                written = None
                 while True:
                     is_last = bool(self.origin.pipes) and not self.origin.paths and not self.origin.flowing
-                    self.refresh()
+                    self.history.refresh(self.monitor, written=None if is_last else written)
                     if from_start:
                         self.history.scan(self.monitor)
                     yield self.steadily(lambda: follower.news(self.view, self.monitor))
                     if is_last:
                         return
-                    watcher.wait()
+                    written = watcher.wait()
             finally:
                 watcher.close()
 

@@ -1,6 +1,9 @@
 """Text for people: log text made safe for a terminal, and sizes, counts and times in words."""
 
 from datetime import UTC, datetime
+from typing import Any
+
+import orjson
 
 _VISIBLE = {code: chr(0x2400 + code) for code in range(0x20)} | {0x09: "    ", 0x7F: "␡"}
 # C1 controls, line separators and bidirectional overrides have no picture.
@@ -62,6 +65,10 @@ def duration_text(seconds: float) -> str:
 
 def moment(seconds: float | None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+def json_line(row: dict[str, Any]) -> bytes:
+    return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z)
 
 
 def iso_time(time: datetime | None) -> str | None:

@@ -108,6 +108,7 @@ def _contents(indexed: IndexedFile, ends: set[int]) -> Iterator[dict[str, Any]]:
                 "owners": owners,
                 "defines": defines,
                 "names": None,
+                "groups": [bool(group) for group in decode("groups", sections["groups"])[0]],
                 "extents": info._replace(edges=[]),
             }
             yield sections | comparable

@@ -5,7 +5,6 @@ again. These workers are fresh interpreters that end the moment their parent's p
 """
 
 import os
-import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -110,12 +109,16 @@ def _widen(pipe: IO[bytes]) -> None:
 
 
 def _send(stream: Any, message: object) -> None:
+    import pickle
+
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     stream.write(len(data).to_bytes(8, "little") + data)
     stream.flush()
 
 
 def _receive(descriptor: int) -> Any:
+    import pickle
+
     return pickle.loads(_read(descriptor, int.from_bytes(_read(descriptor, 8), "little")))
 
 

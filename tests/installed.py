@@ -11,7 +11,9 @@ def check(evex):
     with tempfile.TemporaryDirectory() as home:
         usage = subprocess.run([evex, "--help"], cwd=home, capture_output=True, text=True, check=True).stdout
         assert "examples:" in usage
-        with Terminal(evex, "demo", cwd=home, env={"HOME": home, "EVEX_CACHE_DIR": f"{home}/cache"}) as terminal:
+        with Terminal(
+            evex, "demo", cwd=home, env={"HOME": home, "EVEX_CACHE_DIR": f"{home}/cache"}
+        ) as terminal:
             terminal.wait_for("All events", "live", "not scanned")
             terminal.press("a")
             terminal.wait_for("archives scanned")

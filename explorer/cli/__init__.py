@@ -9,7 +9,9 @@ from typing import NoReturn
 
 def main() -> NoReturn:
     gc.disable()  # a command is over before a collection would pay; what runs for long turns it on again
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(status)  # everything is closed, and freeing a large log's objects one by one takes long
 
 
 def run(argv: Sequence[str]) -> int:

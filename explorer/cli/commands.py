@@ -47,6 +47,11 @@ def _report_omissions(log: Log, arguments: Namespace) -> None:
         complain(message)
 
 
+def _collect_now_and_then() -> None:
+    gc.set_threshold(200_000, 50, 100)
+    gc.enable()
+
+
 def _status(log: Log, arguments: Namespace) -> bool:
     status = log.status()
     return bool(write_json([status]) if arguments.json else write_lines(layouts.status_lines(status)))
@@ -69,7 +74,7 @@ def _tasks(log: Log, arguments: Namespace) -> bool:
 
 
 def _events(log: Log, arguments: Namespace) -> bool:
-    gc.enable()
+    _collect_now_and_then()
     task = arguments.subject if arguments.command == "task" else None
     if arguments.follow:
         return _follow(log, arguments, task)
@@ -136,7 +141,7 @@ def _show(log: Log, arguments: Namespace) -> bool:
             )
         )
     if arguments.json:
-        return bool(write_raw([event.as_json_with_body() + b"\n"]))
+        return bool(write_raw([event.as_json_with_body()]))
     return bool(write_raw([(event.raw if arguments.raw else pretty(event.raw)) + b"\n"]))
 
 
@@ -160,7 +165,7 @@ def _why(log: Log, arguments: Namespace) -> bool:
 
 
 def _verify(log: Log, arguments: Namespace) -> bool:
-    gc.enable()
+    _collect_now_and_then()
     verdict = log.verify()
     if arguments.json:
         texts = {

@@ -6,11 +6,9 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
-
 from explorer.errors import QueryError
 from explorer.progress import Progress
-from explorer.text import visible
+from explorer.text import json_line, visible
 
 _CODES = {"dim": "2", "bold": "1", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _QUIET_SECONDS = 0.25
@@ -77,7 +75,7 @@ def write_lines(lines: Iterable[str]) -> int:
 
 
 def write_json(rows: Iterable[dict[str, Any]]) -> int:
-    return write_raw(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+    return write_raw(map(json_line, rows))
 
 
 def write_raw(pieces: Iterable[bytes]) -> int:

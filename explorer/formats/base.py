@@ -42,7 +42,7 @@ class Clue(NamedTuple):
     """What one event means for its task's failure trace."""
 
     text: str  # in words; may have several lines
-    opens: bool = False  # starts an attempt; repeats before the attempt has any other clue are one start
+    opens: bool = False  # starts an attempt; starts of different types, with no clue between, are one
     ends: str = ""  # how the attempt ended, if this event ends it
     failure: bool = False
     suspect: bool = False  # taken as an inferred cause of the attempt's next failure

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from explorer.errors import EvexError, LogChangedError
-from explorer.formats.base import Format, Record
+from explorer.formats.base import Record
 from explorer.formats.record import read_record
 from explorer.index.digests import line_digest
 from explorer.index.indexed import Part
@@ -23,15 +23,8 @@ class Bodies:
         """`relocate` finds a line by its digest, once it has left the place where the index had it."""
         self._relocate = relocate
         self._reader = Reader()
-        self._formats = Lru(256)
         self.cache = Lru(CACHE_BYTES)
         self.decoded = 0
-
-    def format_of(self, part: Part) -> Format:
-        found: Format | None = self._formats.get(part.info.id)
-        if found is None:
-            self._formats.put(part.info.id, found := part.dialect.format(), 1)
-        return found
 
     def line(self, part: Part, row: int) -> bytes:
         """A row's bytes, with its newline if it has one."""

@@ -1,12 +1,13 @@
 """The one fold: lines are skimmed into drafts, and drafts are linked, in order, into parts."""
 
 import math
-from array import array
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 import orjson
+import stringzilla
 
 from explorer.formats.base import BLANK, DAMAGED, NO_SEQ, NO_TIME, Format, Skim
 from explorer.formats.links import JOIN, Links
@@ -20,6 +21,7 @@ from explorer.text import one_line
 PART_BYTES = 12 << 20  # a whole Flowness segment
 PART_ROWS = 1 << 15
 _EDGE_BYTES = 4096
+_ASCII_ESCAPE = re.compile(rb"\\u00[^01]")  # control characters are always escaped, and never sought as bytes
 _DAMAGED: Skim = ("", NO_SEQ, NO_TIME, DAMAGED, ("", "", ""), (), None)
 _BLANK: Skim = ("", NO_SEQ, NO_TIME, BLANK, ("", "", ""), (), None)
 
@@ -59,7 +61,7 @@ class _Sheet:
         self.large: list[tuple[int, str, str]] = []
         self.oversize: list[int] = []
         self.head = self.tail = b""
-        self.unfinished = self.waiting = False
+        self.unfinished = self.waiting = self.escapes = False
 
     def add(self, lines: list[bytes], unfinished: bool) -> None:
         first, sizes = lines[0], list(map(len, lines))
@@ -84,6 +86,7 @@ class _Sheet:
             self.large.append(
                 (len(self.sizes) + len(lines) - 1, skims[-1][0], one_line(self.reader.summary(body)))
             )
+        self.escapes = self.escapes or _has_ascii_escape(b"".join(lines))
         self.unfinished = unfinished
         self.waiting = (
             unfinished and skims[0] is _DAMAGED and json_text(first[:200]).lstrip().startswith(b"{")
@@ -133,10 +136,16 @@ class _Sheet:
             time_range=time_range,
             gaps=[],
             defines=False,
+            escapes=self.escapes,
             needs=False,
         )
         has_fact = [fact is not None for fact in facts]
         return Draft(info, sections, list(compress(enumerate(facts), has_fact)), lacks_times)
+
+
+def _has_ascii_escape(block: bytes) -> bool:
+    at = stringzilla.find(block, b"\\u00")
+    return at >= 0 and bool(_ASCII_ESCAPE.search(block, at))
 
 
 def value_range(values: list[Any]) -> list[Any]:
@@ -148,14 +157,22 @@ def part_id(file_name: str, info: PartInfo) -> int:
     return digest_of(repr((file_name, info.start, info.end, info.digest)).encode()) >> 5
 
 
-def link_sections(links: Links, first_row: int) -> dict[str, bytes]:
+def link_sections(links: Links, first_row: int, size: int) -> dict[str, bytes]:
     """The link step's output, with rows counted from the part's start."""
-    owned = [(owners, [row - first_row for row in rows]) for owners, rows in links.owned.items()]
+    owned = [
+        (owners, [row - first_row for row in rows] if first_row else rows)
+        for owners, rows in links.owned.items()
+    ]
+    groups = [0] * size
+    for number, (_, rows) in enumerate(owned, 1):
+        for row in rows:
+            groups[row] = number
     values = {
         "owners": owned,
+        "groups": groups,
         "names": list({owner: None for owners in links.owned for owner in owners}),
         "defines": links.defined,
-        "notes": [(row - first_row, *rest) for row, *rest in links.notes],
+        "notes": [(row - first_row, *rest) for row, *rest in links.notes] if first_row else links.notes,
     }
     return {name: encode(name, value) for name, value in values.items()}
 
@@ -187,11 +204,12 @@ class Linker:
             sections["marks"] = bytes(marks)
         times, time_range = decode("times", sections["times"])[0], draft.info.time_range
         if draft.lacks_times:
+            times = times.tolist()
             time_range = _inherit_times(times, last_time)
             sections["times"] = encode("times", times)
         self._carry = sections["carry"] = encode("carry", (links.carry, links.held, abs(times[-1])))
         self._row += draft.info.rows
-        self._digest = extended(self._digest, sections["hashes"][1:])
+        self._digest = extended(self._digest, sections["hashes"][:-1])
         info = draft.info._replace(
             first_row=first,
             digest=self._digest,
@@ -202,12 +220,12 @@ class Linker:
         )
         return Built(
             info._replace(id=part_id(self._file_name, info)),
-            sections | link_sections(links, first),
+            sections | link_sections(links, first, info.rows),
             sorted(row for rows in links.held.values() for row in rows),
         )
 
 
-def _inherit_times(times: "array[float]", last: float | None) -> list[float]:
+def _inherit_times(times: list[float], last: float | None) -> list[float]:
     """Give a row with no time the one before it, negated to tell it from its own. Returns their range."""
     latest = NO_TIME if last is None else last
     for row, time in enumerate(times):

@@ -7,22 +7,26 @@ import orjson
 
 from explorer.formats.base import BLANK, DAMAGED, LEVELS, NO_SEQ, Format, Record
 from explorer.formats.record import json_text, read_record
+from explorer.index.indexed import Part, Pinned
 from explorer.index.masks import has_row
 from explorer.index.span import Place, Span
 from explorer.source.lines import LARGEST_RECORD
-from explorer.text import encodable, iso_time, moment, one_line, size_text
+from explorer.text import encodable, json_line, moment, one_line, size_text
 
 if TYPE_CHECKING:
     from explorer.index.view import View
 
 
 class Event:
-    __slots__ = ("_body", "_line", "_part", "_row", "row", "span", "view")
+    __slots__ = ("_body", "_line", "_part", "_row", "_sections", "row", "span", "view")
 
-    def __init__(self, view: "View", span: Span, row: int, line: bytes | None = None) -> None:
+    def __init__(
+        self, view: "View", span: Span, row: int, line: bytes | None = None, pinned: Pinned | None = None
+    ) -> None:
         self.view, self.span, self.row = view, span, row
         home, self._row = span.twins.get(row, (span, row)) if span.twins else (span, row)
         self._part = home.part
+        self._sections: Part | Pinned = pinned if pinned is not None and home is span else home.part
         self._line = line if home is span else None
         self._body: Record | None = None
 
@@ -41,7 +45,7 @@ class Event:
 
     @property
     def digest(self) -> int:
-        digest: int = self._part["hashes"][self._row]
+        digest: int = self._sections["hashes"][self._row]
         return digest
 
     @property
@@ -58,24 +62,24 @@ class Event:
 
     @property
     def seq(self) -> int | None:
-        seq: int = self._part["seqs"][self._row]
+        seq: int = self._sections["seqs"][self._row]
         return None if seq == NO_SEQ else seq
 
     @property
     def time(self) -> datetime | None:
         """The record's own time, in UTC."""
-        seconds = self._part["times"][self._row]
+        seconds = self._sections["times"][self._row]
         return moment(seconds) if seconds > 0 or str(seconds) == "0.0" else None
 
     @property
     def seconds(self) -> float | None:
         """The epoch time of this record or, if it has none, of the nearest one before it."""
-        seconds: float = self._part["times"][self._row]
+        seconds: float = self._sections["times"][self._row]
         return abs(seconds) if seconds == seconds else None
 
     @property
     def mark(self) -> int:
-        mark: int = self._part["marks"][self._row]
+        mark: int = self._sections["marks"][self._row]
         return mark
 
     @property
@@ -92,13 +96,13 @@ class Event:
 
     @property
     def _kind(self) -> list[str]:
-        kind: list[str] = self._part["kinds"][self._part["codes"][self._row]]
+        kind: list[str] = self._sections["kinds"][self._sections["codes"][self._row]]
         return kind
 
     @property
     def keys(self) -> list[tuple[str, str]]:
         """(table, value) for each of the run, batch, correlation and other keys that the record has."""
-        return [key.partition(":")[::2] for key in self._part["keys"][self._row]]
+        return [key.partition(":")[::2] for key in self._sections["keys"][self._row]]
 
     @property
     def tasks(self) -> list[str]:
@@ -115,7 +119,7 @@ class Event:
     @property
     def size(self) -> int:
         """In bytes, without the newline."""
-        offsets = self._part["offsets"]
+        offsets = self._sections["offsets"]
         size: int = offsets[self._row + 1] - offsets[self._row]
         return size if self._part.info.unfinished else size - 1
 
@@ -133,7 +137,7 @@ class Event:
 
     @property
     def format(self) -> Format:
-        return self.view.bodies.format_of(self._part)
+        return self._part.format
 
     @property
     def raw(self) -> bytes:
@@ -143,13 +147,12 @@ class Event:
     @property
     def body(self) -> Record | None:
         """The decoded record, shared with other readers, or None for a damaged line."""
-        if self.damaged:
-            return None
+        if self._body is not None or self.mark >= DAMAGED:
+            return self._body
         if self._line is None:
             return self.view.bodies.body(self._part, self._row, lambda: self.raw)
-        if self._body is None:  # read in bulk, which would only flush the cache
-            self.view.bodies.decoded += 1
-            self._body = read_record(self._line)
+        self.view.bodies.decoded += 1
+        self._body = read_record(self._line)  # read in bulk, which would only flush the cache
         return self._body
 
     @property
@@ -164,13 +167,15 @@ class Event:
         )
 
     def _large(self) -> list[str] | None:
-        return next((rest for row, *rest in self._part["large"] if row == self._row), None)
+        large = self._sections["large"]
+        return next((rest for row, *rest in large if row == self._row), None) if large else None
 
     def as_json(self) -> dict[str, Any]:
+        """For `text.json_line`."""
         return {
             "id": self.id,
             "seq": self.seq,
-            "time": iso_time(self.time),
+            "time": self.time,
             "type": self.type,
             "tasks": self.tasks,
             "actor": self.actor,
@@ -185,4 +190,4 @@ class Event:
     def as_json_with_body(self) -> bytes:
         """The body goes in as it was written, so that no number changes."""
         body = b"null" if self.damaged else json_text(self.raw).strip()
-        return orjson.dumps(self.as_json() | {"body": orjson.Fragment(body)})
+        return json_line(self.as_json() | {"body": orjson.Fragment(body)})

@@ -1,9 +1,11 @@
 """An indexed file and its parts, whose sections load on demand and are made again if they are lost."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from explorer.errors import LogChangedError
+from explorer.formats.base import Format
 from explorer.index.dialect import Dialect
 from explorer.index.part import SECTIONS, PartInfo, decode, section_key
 from explorer.index.store import Store
@@ -23,7 +25,7 @@ class Shelf:
 
 
 class Part:
-    __slots__ = ("dialect", "file", "info", "kept", "previous", "shelf")
+    __slots__ = ("_format", "dialect", "file", "info", "kept", "previous", "shelf")
 
     def __init__(
         self,
@@ -36,6 +38,13 @@ class Part:
     ) -> None:
         self.info, self.shelf, self.file, self.dialect, self.previous = info, shelf, file, dialect, previous
         self.kept = kept  # the sections themselves, while the store may lack them
+        self._format: Format | None = None
+
+    @property
+    def format(self) -> Format:
+        if self._format is None:
+            self._format = self.dialect.format()
+        return self._format
 
     def __getitem__(self, name: str) -> Any:
         key = self.info.id, name
@@ -51,10 +60,9 @@ class Part:
 
     def rows_holding(self, column: str, value: int) -> list[int]:
         """The rows at which a column of hashes has this value."""
-        values = self[column]
-        data, wanted = values.tobytes(), type(values)("Q", [value]).tobytes()
+        data, wanted = self[column].obj, value.to_bytes(8, sys.byteorder)
         rows, at = [], -1
-        while (at := data.find(wanted, at + 1)) >= 0:
+        while (at := data.find(wanted, at + 1, -1)) >= 0:
             if not at % 8:
                 rows.append(at // 8)
         return rows
@@ -90,6 +98,16 @@ class Part:
             if not self.shelf.store.write({}, rows, lambda _: ()):
                 part.kept = sections
         return sections
+
+
+class Pinned(dict[str, Any]):
+    """A part's sections, held for going through many of its rows."""
+
+    def __init__(self, part: Part) -> None:
+        self._part = part
+
+    def __missing__(self, name: str) -> Any:
+        return self.setdefault(name, self._part[name])
 
 
 def preload(parts: Iterable[Part], *names: str) -> None:

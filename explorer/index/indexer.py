@@ -12,7 +12,7 @@ from explorer.index.records import Records
 from explorer.progress import Monitor, Progress
 from explorer.source.files import LogFile
 
-_SAVE_EVERY = 64 << 20  # bytes of log
+_SAVE_EVERY = 128 << 20  # bytes of log
 
 
 class Plan(NamedTuple):

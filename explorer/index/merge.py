@@ -61,8 +61,9 @@ def merged(file_name: str, parts: Sequence[Part]) -> tuple[PartInfo, dict[str, b
         seq_range=value_range([seq for part in parts for seq in part.info.seq_range]),
         time_range=value_range([time for part in parts for time in part.info.time_range]),
         gaps=gaps,
+        escapes=any(part.info.escapes for part in parts),
         defines=bool(links.defined),
         needs=has_needs(links),
     )
-    sections |= link_sections(links, 0) | {"carry": parts[-1].encoded("carry")}
+    sections |= link_sections(links, 0, len(codes)) | {"carry": parts[-1].encoded("carry")}
     return info._replace(id=part_id(file_name, info)), sections

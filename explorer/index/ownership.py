@@ -25,13 +25,15 @@ class Ownership:
         return self._settled(span, groups) if span.info.needs else groups
 
     def tasks_of(self, span: Span, row: int) -> list[str]:
-        def by_row() -> dict[int, list[str]]:
-            return {row: owners for owners, rows in span.part["owners"] for row in rows}
-
-        owners = span.derived("owners by row", by_row, 60 * span.info.rows).get(row, ())
-        if span.info.needs:
-            owners = self._settled(span, [(owners, [])])[0][0]
-        return self.tasks_among(owners, span)
+        group = span.part["groups"][row]
+        if not group:
+            return []
+        owners = span.part["owners"][group - 1][0]
+        if len(owners) == 1 and owners[0][0] == TASK:
+            return [owners[0][1:]]
+        return self.tasks_among(
+            self._settled(span, [(owners, [])])[0][0] if span.info.needs else owners, span
+        )
 
     def tasks_among(self, owners: Sequence[str], span: Span) -> list[str]:
         known = (

@@ -8,15 +8,15 @@ import orjson
 # Raise it when a section, a format's skim or a format's link step changes. Old caches are then ignored.
 INDEX_VERSION = 1
 
-# One value a row; `offsets` also has the end of the last.
-COLUMNS = {"offsets": "Q", "hashes": "Q", "ids": "Q", "seqs": "q", "times": "d", "codes": "I"}
+# One value a row, then the type code. `offsets` also has the end of the last row.
+COLUMNS = {"offsets": "Q", "hashes": "Q", "ids": "Q", "seqs": "q", "times": "d", "codes": "I", "groups": "I"}
 SECTIONS = (
     *COLUMNS,
     "marks",  # one byte a row
     "kinds",  # the (type, actor, category) that each code stands for
     "keys",  # each row's "table:value" strings
     "large",  # [row, id, summary] of records too large to decode just for a list
-    "owners",  # [owners, rows]
+    "owners",  # [owners, rows]; `groups` has each row's place in this list, from 1
     "names",  # every owner, to find the parts that matter without decoding them
     "defines",  # join key to owners
     "notes",  # [row, verb, value, task]
@@ -46,6 +46,7 @@ class PartInfo(NamedTuple):
     time_range: list[float]
     gaps: list[list[int]]
     defines: bool
+    escapes: bool  # has a \u escape that could stand for an ASCII character
     needs: bool  # has joins that only an earlier part can settle
 
 
@@ -60,10 +61,10 @@ def key_range(part_id: int) -> tuple[int, int]:
 def encode(name: str, value: Any) -> bytes:
     if name == "marks":
         return bytes(value)
-    if name == "codes" and max(value) < 256:
-        return b"B" + bytes(iter(value))
+    if COLUMNS.get(name) == "I" and (largest := max(value)) < 1 << 16:
+        return bytes(iter(value)) + b"B" if largest < 256 else array("H", value).tobytes() + b"H"
     if name in COLUMNS:
-        return COLUMNS[name].encode() + array(COLUMNS[name], value).tobytes()
+        return array(COLUMNS[name], value).tobytes() + COLUMNS[name].encode()
     data = orjson.dumps(value)
     if name == "keys" and len(data) > 8192:
         import zstandard
@@ -86,7 +87,8 @@ def decode(name: str, data: bytes) -> tuple[Any, int]:
     if name in ("marks", "names"):  # searched as bytes
         return data, len(data)
     if name in COLUMNS:
-        return array(chr(data[0]), data[1:]), len(data)
+        code: Any = chr(data[-1])
+        return memoryview(data)[:-1].cast(code), len(data)
     text = unpacked(data)
     return orjson.loads(text), 8 * len(text)
 

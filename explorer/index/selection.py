@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import overload
 
 from explorer.index.event import Event
+from explorer.index.indexed import Pinned
 from explorer.index.masks import Mask, rows_of
 from explorer.index.span import Span
 from explorer.index.view import View
@@ -72,8 +73,9 @@ class Selection(Sequence[Event]):
             if span.info.oversize or span.part["large"] or (span.twins and not mask & span.archived):
                 yield from (Event(view, span, row) for row in rows)
             else:
+                pinned = Pinned(span.part)
                 for row, line in zip(rows, view.bodies.lines(span.part, rows), strict=True):
-                    yield Event(view, span, row, line)
+                    yield Event(view, span, row, line, pinned)
 
     def json_lines(self) -> Iterator[bytes]:
         """The records as they were written, each with a newline."""

@@ -18,6 +18,7 @@ Key = int
 # A rollback journal rather than WAL: WAL maps a shared file, and cutting that file kills every reader.
 # No sync, since checksums catch what a power cut leaves.
 _SETUP = """
+PRAGMA page_size = 8192;
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS files (key INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS sections (key INTEGER PRIMARY KEY, data BLOB);
@@ -90,7 +91,7 @@ class Store:
                         database.execute("DELETE FROM files WHERE key = ?", (key,))
                     else:
                         database.execute("REPLACE INTO files VALUES (?, ?)", (key, _sealed(key, record)))
-                rows = ((key, _sealed(key, data)) for key, data in sections.items())
+                rows = ((key, _sealed(key, sections[key])) for key in sorted(sections))
                 database.executemany("REPLACE INTO sections VALUES (?, ?)", rows)
             self.fault = ""
             return True

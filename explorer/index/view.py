@@ -13,7 +13,7 @@ from explorer.index.ownership import Ownership
 from explorer.index.span import Span, pair_twins
 from explorer.source.files import LogFile
 from explorer.source.lines import LARGEST_RECORD
-from explorer.text import encodable, plural
+from explorer.text import encodable, plural, storable
 
 
 class Gap(NamedTuple):
@@ -35,6 +35,8 @@ class ShownFile:
 
     def digest_at(self, rows: int) -> int:
         """The running digest of the file's first `rows` lines."""
+        if rows == self.rows:
+            return self.spans[-1].info.digest
         span = next(span for span in reversed(self.spans) if span.info.first_row < rows)
         count, before = rows - span.info.first_row, span.part.previous
         if count == span.info.rows:
@@ -99,6 +101,15 @@ class View:
             other.listed,
             other.faults,
         )
+
+    @cached_property
+    def keyed(self) -> dict[str, ShownFile]:
+        """Files by segment, which outlives archiving. A hot copy beside its archive has a `+`."""
+        files: dict[str, ShownFile] = {}
+        for shown in self.files:
+            key = storable(shown.indexed.file.segment)
+            files[key + "+" if key in files else key] = shown
+        return files
 
     @cached_property
     def spans(self) -> list[Span]:

@@ -53,7 +53,7 @@ def _in_field(view: View, span: Span, mask: Mask, key: str) -> Counter[str]:
     except ValueError as error:
         raise QueryError(str(error), key, 0) from None
     counts: Counter[str] = Counter()
-    reader = view.bodies.format_of(span.part)
+    reader = span.part.format
     for raw in Selection(view, [(span, mask)]).json_lines():
         found = list(Line(raw, reader).values(path))[-1000:]
         items = (item for value in found for item in (value if type(value) is list else [value]))

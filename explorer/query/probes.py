@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from explorer.text import encodable
 Find = Callable[[bytes, int, int], int]  # (block, start, end) to a position, or -1
 Suspect = tuple[int, int, bool]  # a line's start and end, and whether it certainly matches
 
+_SAMPLE_BYTES = 100_000
 _ESCAPED = re.compile(r'["\\/\x00-\x1f\ud800-\udfff\ufffd]')
 _STRUCTURE = re.compile(r"[\s{}\[\],:]")
 _ORDER = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
@@ -30,7 +32,7 @@ def probe_for(term: BodyTerm) -> "Probe":
 
 
 class Probe:
-    def suspects(self, block: bytes, end: int) -> Iterator[Suspect]:
+    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
         """Lines of `block[:end]`, among them every one that matches. A line can come twice."""
         raise NotImplementedError
 
@@ -38,9 +40,8 @@ class Probe:
         raise NotImplementedError
 
 
-def _lines_with(find: Find, block: bytes, end: int) -> Iterator[tuple[int, int, int]]:
+def _lines_with(find: Find, block: bytes, end: int, start: int = 0) -> Iterator[tuple[int, int, int]]:
     """(start, end, position of the find) for each line in which something is found."""
-    start = 0
     while start < end and 0 <= (at := find(block, start, end)) < end:
         line_start = block.rfind(b"\n", start, at) + 1 or start
         start = block.find(b"\n", at, end) + 1 or end
@@ -55,25 +56,53 @@ def _in_any_case(needle: bytes) -> Find:
     return lambda block, start, end: stringzilla.utf8_uncased_search(block, needle, start, end)
 
 
+def _by_word(word: bytes, needle: bytes) -> Find:
+    """Looks for one word of the needle, and for the whole needle only around that."""
+    find_word, find_needle = _in_any_case(word), _in_any_case(needle)
+
+    def find(block: bytes, start: int, end: int) -> int:
+        for line_start, line_end, _ in _lines_with(find_word, block, end, start):
+            if (at := find_needle(block, line_start, line_end)) >= 0:
+                return at
+        return -1
+
+    return find
+
+
+def _quickest(finds: list[Find], block: bytes, end: int) -> Find:
+    def seconds(find: Find) -> float:
+        started = time.thread_time()
+        sum(1 for _ in _lines_with(find, block, end))
+        return time.thread_time() - started
+
+    return min(finds, key=lambda find: min(seconds(find), seconds(find)))
+
+
 class TextProbe(Probe):
     def __init__(self, text: str, caseless: bool) -> None:
         self._caseless = caseless
         self._text = text.casefold() if caseless else text
         # The longest piece that JSON writes as it is, unless it uses \u escapes.
         piece = max(_ESCAPED.split(text), key=len)
-        has_case = caseless and piece.upper() != piece
-        self._find = (_in_any_case if has_case else _exactly)(piece.encode())
-        self._find_escape = _exactly(b"\\u00" if piece.isascii() else b"\\u")
+        has_case, needle = caseless and piece.upper() != piece, piece.encode()
+        self._find = (_in_any_case if has_case else _exactly)(needle)
+        # How fast a caseless search runs depends on the needle's letters and the text's, so it is tried.
+        words = re.findall(rb"[a-z0-9]{4,}", needle)[:6] if has_case else []
+        self._rivals = [_by_word(word, needle) for word in words if word != needle]
+        self._is_ascii, self._is_empty = piece.isascii(), not piece
         self._is_plain = bool(text) and text == piece and not _STRUCTURE.search(text)
-        self._is_empty = not piece
 
-    def suspects(self, block: bytes, end: int) -> Iterator[Suspect]:
+    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
+        if self._rivals and end > _SAMPLE_BYTES:
+            self._find, self._rivals = _quickest([self._find, *self._rivals], block, end), []
         for start, stop, at in _lines_with(
             (lambda _, start, __: start) if self._is_empty else self._find, block, end
         ):
             # A hit just after a backslash may lie inside an escape.
             yield start, stop, self._is_plain and block.find(b"\\", max(at - 5, start), at) < 0
-        for start, stop, _ in () if self._is_empty else _lines_with(self._find_escape, block, end):
+        if self._is_empty or (self._is_ascii and not has_escapes):
+            return
+        for start, stop, _ in _lines_with(_exactly(b"\\u00" if self._is_ascii else b"\\u"), block, end):
             try:
                 plain = orjson.dumps(orjson.loads(block[start:stop]))
             except (ValueError, TypeError):
@@ -97,7 +126,7 @@ class RegexProbe(Probe):
         self._exact = compiled(term.pattern, True)
         self._loose = compiled(without_anchors(term.pattern), True, is_caseless_regex(term.pattern))
 
-    def suspects(self, block: bytes, end: int) -> Iterator[Suspect]:
+    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
         def find(block: bytes, start: int, end: int) -> int:
             match = self._loose.search(block, start, end)
             return match.start() if match else -1
@@ -137,8 +166,8 @@ class FieldProbe(Probe):
         else:
             self._sieve = self._text if term.operator == "~" else TextProbe(term.value, False)
 
-    def suspects(self, block: bytes, end: int) -> Iterator[Suspect]:
-        return ((start, stop, False) for start, stop, _ in self._sieve.suspects(block, end))
+    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
+        return ((start, stop, False) for start, stop, _ in self._sieve.suspects(block, end, has_escapes))
 
     def holds(self, line: Line) -> bool:
         found = list(line.values(self._term.path))

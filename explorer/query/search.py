@@ -16,7 +16,7 @@ from explorer.query.terms import All, BodyTerm, Either, Is, Key, Leaf, Node, Not
 if TYPE_CHECKING:
     from explorer.query.sweep import Ranges, Stretch
 
-_JOB_BYTES = 24 << 20
+_JOB_BYTES = 40 << 20
 _DENSE = 8  # with a row in this many wanted, reading the whole part is quicker than seeking
 
 
@@ -147,7 +147,7 @@ def _jobs(open_rows: Sequence[Hit], ranges: "list[Ranges]", sizes: list[int]) ->
             size, same_file = 0, False
         if not same_file:
             jobs[-1].append(Stretch(span.file, span.part.dialect, []))
-        jobs[-1][-1].parts.append(its_ranges)
+        jobs[-1][-1].parts.append((its_ranges, span.info.escapes))
         size += its_size
     return jobs
 

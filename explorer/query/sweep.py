@@ -22,7 +22,7 @@ class Stretch(NamedTuple):
 
     file: LogFile
     dialect: Dialect
-    parts: list[Ranges]
+    parts: list[tuple[Ranges, bool]]  # with `PartInfo.escapes`
 
 
 def sweep(job: tuple[Sequence[BodyTerm], Sequence[Stretch]]) -> Iterator[list[list[int]]]:
@@ -34,12 +34,15 @@ def sweep(job: tuple[Sequence[BodyTerm], Sequence[Stretch]]) -> Iterator[list[li
         try:
             with opened_at(file, 0) as stream:
                 position = 0
-                for ranges in parts:
+                for ranges, escapes in parts:
                     found: list[list[int]] = [[] for _ in probes]
                     for start, end in ranges:
                         _move(stream, file, position, start)
                         for offset, block, length in _blocks(stream, file, start, end):
-                            _test(block, length, offset, probes, reader, found)
+                            for offsets, starts in zip(
+                                found, _test(block, length, escapes, probes, reader), strict=True
+                            ):
+                                offsets += (offset + start for start in starts)
                         position = end
                     _check_unchanged(file)
                     yield found
@@ -71,19 +74,17 @@ def _blocks(stream: IO[bytes], file: LogFile, position: int, end: int) -> Iterat
             position += len(line)
 
 
-def _test(
-    block: bytes, end: int, offset: int, probes: list[Probe], reader: Format, found: list[list[int]]
-) -> None:
+def _test(block: bytes, end: int, escapes: bool, probes: list[Probe], reader: Format) -> Iterator[list[int]]:
+    """For each probe, where the lines that it matches start."""
     lines: dict[int, Line] = {}
-    for probe, offsets in zip(probes, found, strict=True):
-        seen = set()
-        for start, stop, is_certain in probe.suspects(block, end):
-            if start not in seen:
-                seen.add(start)
-                if is_certain or probe.holds(
+    for probe in probes:
+        verdicts: dict[int, bool] = {}
+        for start, stop, is_certain in probe.suspects(block, end, escapes):
+            if start not in verdicts:
+                verdicts[start] = is_certain or probe.holds(
                     lines.get(start) or lines.setdefault(start, Line(block[start:stop], reader))
-                ):
-                    offsets.append(offset + start)
+                )
+        yield [start for start, holds in verdicts.items() if holds]
 
 
 def _check_unchanged(file: LogFile) -> None:

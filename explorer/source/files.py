@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from explorer.formats import is_side_file
@@ -12,6 +12,7 @@ Stamp = tuple[int, int, int, int]  # size, inode, mtime, ctime
 
 _SUFFIXES = re.compile(r"(.+?)(?:[.-](\d[\d_T.-]*))?(\.gz|\.zst)?", re.DOTALL)
 _LOG_ENDINGS = (".jsonl", ".log", ".ndjson", ".jsonlines")
+_LIVE = "2"
 _USUAL_COMPRESSION = 8
 _PASSED_OVER = ("node_modules", "__pycache__")
 
@@ -39,6 +40,16 @@ class LogFile(NamedTuple):
 
 def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def restamped(listed: Sequence[LogFile], paths: Set[str]) -> list[LogFile]:
+    """The same files with new stamps for `paths`, or none if those are not all among them."""
+    try:
+        stamps = {path: stamp_of(os.stat(path)) for path in paths}
+    except OSError:
+        return []
+    files = [file._replace(stamp=stamps.pop(file.path)) if file.path in stamps else file for file in listed]
+    return [] if stamps else files
 
 
 def unarchived_name(name: str) -> str:
@@ -118,7 +129,10 @@ class Listing:
         if (stamp := self._stamp(unpacked or path)) is None:
             return
         name = path[self._skip :]
-        stream, rotation, packed = (name, "", "") if name.endswith(".jsonl") else _split(name)
+        if name.endswith(".jsonl") and not unpacked:  # the usual case, of which a tree has thousands
+            self.files.setdefault(path, LogFile(f"{name}\0{_LIVE}~", False, name, path, stamp, name))
+            return
+        stream, rotation, packed = _split(name)
         # Dated copies, then numbered ones from the highest, then the live file.
         age = (
             "2" if not rotation else f"1{9999 - int(rotation):04}" if _is_count(rotation) else "0" + rotation

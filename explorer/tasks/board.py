@@ -69,6 +69,12 @@ class Board:
             self._tasks, self._around = tasks, around
             return tasks
 
+    def task(self, view: View, task_id: str, monitor: Monitor = QUIET) -> Task | None:
+        with self._lock:
+            states = self.update(view, monitor).states
+            is_task = task_id in states and states[task_id][IS_TASK]
+            return task_from(task_id, states, Surroundings.of(view)) if is_task else None
+
     def past(self, view: View, limit: Limit, monitor: Monitor = QUIET) -> dict[str, Task]:
         """The tasks as they stood, from the nearest snapshot before that point."""
         for name in self.saved.names(family_of(view)):

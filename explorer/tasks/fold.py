@@ -1,19 +1,17 @@
 """Task state as a fold of the index's facts, with the exact position that it has reached."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 from explorer import formats
 from explorer.formats.base import ERROR
-from explorer.formats.links import TASK
+from explorer.formats.links import TASK, TOKENS
 from explorer.index.indexed import preload
 from explorer.index.masks import Mask, first_rows, flags_of, mask_of, rows_of
 from explorer.index.span import Span
-from explorer.index.view import ShownFile, View
+from explorer.index.view import View
 from explorer.progress import QUIET, Monitor, Progress
 from explorer.tasks import state as field
 from explorer.tasks.state import State, apply_note, new_state
-from explorer.text import storable
 
 # For each file: the lines covered, their digest, and those among them that were not events yet.
 Position = dict[str, tuple[int, int, list[int]]]
@@ -29,7 +27,7 @@ class OutOfOrderError(Exception):
 
 def misfit(position: Position, view: View, limit: Limit | None = None) -> str:
     """Why a position is no prefix of the view; empty if it is one."""
-    files = dict(keyed(view))
+    files = view.keyed
     for key, (rows, digest, skipped) in position.items():
         if (shown := files.get(key)) is None:
             return "it covers a file that is no longer there"
@@ -43,15 +41,6 @@ def misfit(position: Position, view: View, limit: Limit | None = None) -> str:
                 if left_out and left_out & _covered(span, rows, skipped):
                     return f"it covers events of {shown.indexed.file.name} that are not in this view"
     return ""
-
-
-def keyed(view: View) -> Iterator[tuple[str, ShownFile]]:
-    """Files by segment, so that a position outlives archiving."""
-    last = ""
-    for shown in view.files:
-        segment = shown.indexed.file.segment
-        yield storable(segment) + ("+" if segment == last else ""), shown
-        last = segment
 
 
 def _covered(span: Span, rows: int, skipped: list[int]) -> Mask:
@@ -76,7 +65,7 @@ class Fold:
         """Apply what the view has beyond the position, which must fit it."""
         work: list[tuple[str, Span, Mask]] = []
         reached: Position = {}
-        for key, shown in keyed(view):
+        for key, shown in view.keyed.items():
             rows, _, skipped = self.position.get(key, (0, 0, []))
             if rows == shown.rows and not skipped:
                 continue
@@ -124,8 +113,11 @@ class Fold:
         for owners, rows in groups:
             if shown and not (rows := [row for row in rows if shown[row]]):
                 continue
-            errors = [marks[row] for row in rows].count(ERROR) if has_errors else 0
-            seconds = [abs(time) for row in rows if (time := times[row]) == time]
+            if len(rows) == info.rows:
+                errors, seconds = marks.count(ERROR), info.time_range
+            else:
+                errors = [marks[row] for row in rows].count(ERROR) if has_errors else 0
+                seconds = [abs(time) for row in rows if (time := times[row]) == time]
             for task_id in (owners[0][1:],) if len(owners) == 1 else dict.fromkeys(o[1:] for o in owners):
                 state = states.get(task_id) or states.setdefault(task_id, new_state(key, self_contained))
                 changed.add(task_id)
@@ -139,13 +131,14 @@ class Fold:
                     else:
                         state[field.FIRST], state[field.LAST] = min(seconds), max(seconds)
 
-        owners_by_row: dict[int, Any] | None = None
         for row, verb, value, subject in part["notes"]:
             if shown and not shown[row]:
                 continue
-            if not subject and owners_by_row is None:
-                owners_by_row = {row: owners for owners, rows in groups for row in rows}
-            for task_id in (subject,) if subject else {o[1:] for o in (owners_by_row or {}).get(row, ())}:
+            if verb == TOKENS and subject in changed:  # by far the commonest
+                states[subject][field.TOKENS] = (states[subject][field.TOKENS] or 0) + value
+                continue
+            group = 0 if subject else part["groups"][row]
+            for task_id in {o[1:] for o in groups[group - 1][0]} if group else filter(None, [subject]):
                 state = states.get(task_id) or states.setdefault(task_id, new_state(key, self_contained))
                 changed.add(task_id)
                 if not apply_note(state, verb, value, key, info.first_row + row, bool(subject)):

@@ -9,7 +9,7 @@ from explorer.formats.base import OUTSIDE_TITLE_RANK
 from explorer.index.view import View
 from explorer.tasks import state as field
 from explorer.tasks.state import State, segment_at
-from explorer.text import iso_time, moment, storable
+from explorer.text import moment, storable
 
 STATUSES = (
     *("failed", "escalated", "interrupted", "blocked", "replanning", "running"),
@@ -53,8 +53,8 @@ class Task(NamedTuple):
             "parent": self.parent,
             "events": self.events,
             "errors": self.errors,
-            "first": iso_time(self.first),
-            "last": iso_time(self.last),
+            "first": moment(self.first_seconds),
+            "last": moment(self.last_seconds),
             "output_tokens": self.output_tokens,
             "complete": self.complete,
             "provisional": self.provisional,

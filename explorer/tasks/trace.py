@@ -7,9 +7,10 @@ from explorer import formats
 from explorer.formats import links
 from explorer.formats.base import ERROR, INFO, WARNING, Clue
 from explorer.index.columns import of_kind
+from explorer.index.digests import digest_of
 from explorer.index.event import Event
-from explorer.index.masks import Mask, has_row, where
-from explorer.index.selection import Selection
+from explorer.index.masks import Mask, from_flags, has_row, where
+from explorer.index.selection import Hit, Selection
 from explorer.index.span import Span
 from explorer.index.view import View
 from explorer.progress import Monitor, Progress
@@ -79,15 +80,21 @@ class Trace:
 
 def trace(view: View, task: Task, monitor: Monitor) -> Trace:
     rows = view.ownership.rows_of_task(task.id)
-    chosen = Selection(view, ((span, mask & span.events & _telling(span)) for span, mask in rows.items()))
+    clues = _clues(
+        view, [(span, mask & span.events & _telling(span)) for span, mask in rows.items()], monitor
+    )
+    # Any other event is read only if one of these names it.
+    names = {name for _, event_id, clue in clues for name in (event_id, clue.name, *clue.other_names)}
+    if wanted := {
+        digest_of(name.encode()) for *_, clue in clues for name in clue.refers if name not in names
+    }:
+        referred = [
+            (span, from_flags(map(wanted.__contains__, span.part["ids"])) & span.events) for span in rows
+        ]
+        clues = sorted(clues + _clues(view, referred, monitor), key=lambda found: found[0].place)
     tracer = _Tracer()
-    for number, event in enumerate(chosen.loaded()):
-        if not number % 1000:
-            monitor.check()
-            monitor.report(Progress("Tracing", number, len(chosen)))
-        if (body := event.body) is not None and (clue := event.format.clue(body, event.mark)):
-            # A fresh event, as this one holds its body.
-            tracer.take(view.event(event.span, event.row), event.id or "", clue)
+    for found in clues:
+        tracer.take(*found)
     steps = tracer.finish(task) + _blockers(view, task, rows)
     order = {ATTEMPT: 0, CAUSE: 1, FAILURE: 2, RECOVERY: 3}
     return Trace(
@@ -95,6 +102,18 @@ def trace(view: View, task: Task, monitor: Monitor) -> Trace:
         sorted(steps, key=lambda step: (step.event.place, order[step.role])),
         0 if task.complete else len(view.unscanned),
     )
+
+
+def _clues(view: View, hits: list[Hit], monitor: Monitor) -> list[tuple[Event, str, Clue]]:
+    chosen, found = Selection(view, hits), []
+    for number, event in enumerate(chosen.loaded()):
+        if not number % 500:
+            monitor.check()
+            monitor.report(Progress("Tracing", number, len(chosen)))
+        if (body := event.body) is not None and (clue := event.format.clue(body, event.mark)):
+            # A fresh event, as this one holds its body.
+            found.append((view.event(event.span, event.row), event.id or "", clue))
+    return found
 
 
 def _telling(span: Span) -> Mask:
@@ -125,7 +144,7 @@ class _Tracer:
         self._steps: dict[Step, None] = {}
         self._attempts = 0
         self._attempt: Step | None = None  # under way
-        self._is_fresh = False  # it has had nothing but its start
+        self._starts: set[str] = set()  # the types that began it, while it has had nothing else
         self._named: dict[str, tuple[Step, str]] = {}  # with its topic
         self._awaited: dict[str, Step] = {}
         self._began_with: dict[Step, Step] = {}  # a poll, to the call that started what it waits on
@@ -138,10 +157,12 @@ class _Tracer:
     def take(self, event: Event, event_id: str, clue: Clue) -> None:
         if clue.only_if_open and not self._attempt:
             return
-        if clue.opens and not (self._attempt and self._is_fresh):
+        if not clue.opens:
+            self._starts = set()
+        elif self._attempt and self._starts and event.type not in self._starts:
+            self._starts.add(event.type)
+        else:
             self._begin(event, clue)
-        elif not clue.opens:
-            self._is_fresh = False
         step = Step(event, CAUSE, clue.text, self._attempts, inferred=True)
         referred = [self._named[name] for name in clue.refers if name in self._named]
         topic = clue.topic or next((topic for _, topic in referred if topic), "")
@@ -176,7 +197,7 @@ class _Tracer:
         self._attempts += 1
         self._attempt = Step(event, ATTEMPT, clue.text, self._attempts)
         self._steps[self._attempt] = None
-        self._is_fresh, self._suspects, self._last_failure = True, [], None
+        self._starts, self._suspects, self._last_failure = {event.type}, [], None
 
     def _fail(self, step: Step, clue: Clue, topic: str, recorded: list[Step]) -> None:
         step.role, step.inferred = FAILURE, False

@@ -12,6 +12,7 @@ from explorer.progress import Monitor, Progress
 from explorer.source.watch import Watcher
 from explorer.ui.lanes import explanation
 
+_SECTION_CACHE_BYTES = 128 << 20  # more than a command needs, since the UI comes back to the same parts
 _SWITCH_INTERVAL = 0.001  # seconds that the UI thread may wait for a busy one
 
 
@@ -28,6 +29,7 @@ class Session:
         self._stop = threading.Event()
         self._watcher: Watcher | None = None
         self._thread = threading.Thread(target=self._tail, name="tail", daemon=True)
+        log.history.hot.shelf.decoded.capacity = _SECTION_CACHE_BYTES
         log.history.on_view = lambda _: self.listener()
         log.history.on_notice = self._notice
 
@@ -65,15 +67,14 @@ class Session:
         self._watcher = watcher = Watcher(origin.watched())
         try:
             while not self._stop.is_set():
-                watcher.wait()
-                self._look()
+                self._look(watcher.wait())
         finally:
             watcher.close()
 
-    def _look(self) -> None:
+    def _look(self, written: set[str] | None = None) -> None:
         before = self.fault, self.log.origin.flowing
         try:
-            self.log.history.refresh(Monitor(self._report, self._stop.is_set), in_steps=not self.is_ready)
+            self.log.history.refresh(Monitor(self._report, self._stop.is_set), not self.is_ready, written)
             self.fault = ""
         except CancelledError:
             return

@@ -144,7 +144,12 @@ def latency(inputs: Inputs, runner: Runner, report: Report) -> None:
         screen.key("F", b"following")
         _p95(report, "append", _appends(screen, writer, 100), 100)
         screen.key("\x1b[Z")
-        _p95(report, "key, in the task list", [screen.key("j") for _ in range(100 if events > 100_000 else 20)], 30)
+        _p95(
+            report,
+            "key, in the task list",
+            [screen.key("j") for _ in range(100 if events > 100_000 else 20)],
+            30,
+        )
 
     shape = SHAPES["archives"]
     ledger = inputs.shape(shape, inputs.shape_sizes(shape)[1]) / ".towow"
@@ -190,7 +195,9 @@ def flood(inputs: Inputs, runner: Runner, report: Report) -> None:
         times = _keys(screen, 10**6, writing.is_alive)
         ended = time.perf_counter()
         lag = screen.timed(lambda: writer.heartbeat(), f"{writer.seq + 1:,} events".encode())
-        report.note(f"all {writer.seq - events:,} counted, {duration(time.perf_counter() - ended)} after the last")
+        report.note(
+            f"all {writer.seq - events:,} counted, {duration(time.perf_counter() - ended)} after the last"
+        )
         _p95(report, "key, meanwhile", times, 30)
         report.target("the last append to paint", [lag * 1000], " ms", most=100)
 

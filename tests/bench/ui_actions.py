@@ -80,7 +80,11 @@ class Walker:
 
 async def main(path: str, *tour: str) -> None:
     gc.freeze()
-    with Log(path, background=True) as log, Session(log, "bench") as session, tempfile.TemporaryDirectory() as to:
+    with (
+        Log(path, background=True) as log,
+        Session(log, "bench") as session,
+        tempfile.TemporaryDirectory() as to,
+    ):
         app = Explorer(session)
         async with app.run_test(size=(160, 45)):
             walker = Walker(app)

@@ -12,7 +12,7 @@ _ENDS = {
 }
 # Warnings that follow an attempt's end, and so explain no later failure.
 _AFTERMATH = ("RePlanTriggered", "ExecClaimReaped", "FixCompleted")
-_OTHERS = ("TaskRunCompleted", "TransactionEnvelopeSubmitted", "AdvisorVerdictDelivered", "PatchProposed")
+_OTHERS = ("TaskRunCompleted", "AdvisorVerdictDelivered")
 TYPES = frozenset((*_STARTS, *_OTHERS, "FindingResolved", "FixCompleted"))
 
 

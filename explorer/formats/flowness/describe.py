@@ -1,7 +1,5 @@
 """Unwrapping a decoded record, and putting it into words."""
 
-from collections.abc import Iterator
-
 from explorer.formats.base import Record
 from explorer.formats.record import items, mapping, text
 from explorer.text import one_line, plural
@@ -50,6 +48,7 @@ _SUMMARY_PATHS = {
     "WorktreePromoted": "branch outcome",
     "DeadLetterEnqueued": "entry.entry_reason",
 }
+_SUMMARY_STEPS = {kind: [path.split(".") for path in paths.split()] for kind, paths in _SUMMARY_PATHS.items()}
 # For any other type, the first of these that the record has.
 _TELLING = (
     *("final_error", "error", "alarm", "failure_reason", "reason", "summary", "description", "title"),
@@ -101,17 +100,16 @@ def summary(body: Record) -> str:
             return _SENTENCES[kind].format_map(fields)
         except (KeyError, TypeError):
             pass
-    paths = _SUMMARY_PATHS.get(kind, "").split()
-    words = [found for path in paths if (found := ", ".join(_words_at(fields, path.split("."))))]
+    words = [found for path in _SUMMARY_STEPS.get(kind, ()) if (found := _words_at(fields, path))]
     return " · ".join(words) or next(filter(None, (text(fields.get(name)) for name in _TELLING)), "")
 
 
-def _words_at(value: object, path: list[str]) -> Iterator[str]:
-    for item in value[:20] if type(value) is list else [value]:
-        if path:
-            yield from _words_at(mapping(item).get(path[0]), path[1:])
-        elif words := _words(item):
-            yield words
+def _words_at(value: object, path: list[str]) -> str:
+    if type(value) is list:
+        return ", ".join(
+            filter(None, (_words_at(item, path) for item in value[:20] if type(item) is not list))
+        )
+    return _words_at(mapping(value).get(path[0]), path[1:]) if path else _words(value)
 
 
 def _words(value: object) -> str:

@@ -1,14 +1,12 @@
 """The fields of a record that the index needs, decoded without building the rest."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct, inspect
+from msgspec import Meta, Struct
 
 from explorer.formats.base import NO_SEQ
-from explorer.formats.record import epoch_seconds, items, read_record, sequence, text
-from explorer.text import moment
 
 Sequence = Annotated[int, Meta(ge=NO_SEQ + 1, le=-NO_SEQ - 1)]
 
@@ -24,6 +22,7 @@ class Fields(Struct, gc=False):
     decision_id: str | None = None
     goal_session_id: str | None = None
     session_id: str | None = None
+    envelope_event_id: str | None = None
 
 
 class Provenance(Struct, gc=False):
@@ -59,31 +58,3 @@ class Header(Struct, gc=False):
 
 
 decode_header = msgspec.json.Decoder(Header).decode
-_HEADER_TYPE = inspect.type_info(Header)
-_DEEPEST = 4  # the record, its payload, the wrapped payload and its after_state
-
-
-def salvage_header(line: bytes) -> Header | None:
-    """The header of a line that `decode_header` refused, with each odd field read as far as it can be."""
-    record = read_record(line)
-    header: Header | None = None if record is None else _coerce(record, _HEADER_TYPE, 0)
-    return header
-
-
-def _coerce(value: Any, wanted: inspect.Type, depth: int) -> Any:
-    match wanted:
-        case inspect.UnionType(types=(first, _)):
-            return _coerce(value, first, depth)
-        case inspect.StructType() if type(value) is dict and depth < _DEEPEST:
-            found = {f.name: _coerce(value.get(f.name), f.type, depth + 1) for f in wanted.fields}
-            return wanted.cls(**{name: field for name, field in found.items() if field is not None})
-        case inspect.VarTupleType():
-            return tuple(filter(None, (_coerce(item, wanted.item_type, depth) for item in items(value))))
-        case inspect.StrType():
-            return text(value) or None
-        case inspect.IntType():
-            return sequence(value)
-        case inspect.DateTimeType():
-            seconds = epoch_seconds(value)
-            return moment(seconds) if seconds == seconds else None
-    return None

@@ -3,7 +3,7 @@
 from explorer.formats.base import ERROR, INFO, NO_TIME, NOISE, WARNING, Record, Skim
 from explorer.formats.flowness import attribution
 from explorer.formats.flowness.describe import business_fields, logical
-from explorer.formats.flowness.header import decode_header, salvage_header
+from explorer.formats.flowness.header import decode_header
 from explorer.formats.links import mention, task
 from explorer.formats.record import read_record, text
 
@@ -38,12 +38,16 @@ _GRADED: dict[str, tuple[tuple[str, ...], dict[str, int], int]] = {
     "DebtRegistered": (("severity",), {"blocking": WARNING}, INFO),
 }
 _READS_PAYLOAD = attribution.TYPES | _GRADED.keys()
+# The commonest of those. The header has all that they need, which saves decoding them twice.
+_COMMIT_TYPES = frozenset(("TransactionEnvelopeSubmitted", "PatchProposed", "CommitAccepted"))
 
 
 def skim(line: bytes) -> Skim | None:
     try:
         header = decode_header(line)
     except (ValueError, RecursionError):
+        from explorer.formats.flowness.salvage import salvage_header
+
         if (salvaged := salvage_header(line)) is None:
             return None
         header = salvaged
@@ -93,7 +97,11 @@ def skim(line: bytes) -> Skim | None:
         ]
     else:
         named = None
-    if mark != NOISE and (kind in _READS_PAYLOAD or kind.startswith(attribution.DEAD_LETTER)):
+    if kind in _COMMIT_TYPES:
+        business = {"envelope_event_id": fields.envelope_event_id or payload.envelope_event_id}
+        wrapped = header.event_type == "NodeTouched"
+        fact = attribution.fact(kind, wrapped, header.event_id, batch, business, named or [], owners)
+    elif mark != NOISE and (kind in _READS_PAYLOAD or kind.startswith(attribution.DEAD_LETTER)):
         record = read_record(line, exact=False) or {}
         business = business_fields(logical(record)[1])
         wrapped = header.event_type == "NodeTouched"

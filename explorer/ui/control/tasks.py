@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING
 
 from explorer.index.event import Event
 from explorer.progress import Monitor
-from explorer.query.parser import parse
-from explorer.query.task_filter import TaskFilter
 from explorer.tasks.task import STUCK, Task
 from explorer.text import plural
 from explorer.ui.control import Control
@@ -15,6 +13,7 @@ from explorer.ui.task_model import SORTS, TaskList
 from explorer.ui.task_pane import TaskPane
 
 if TYPE_CHECKING:
+    from explorer.query.task_filter import TaskFilter
     from explorer.ui.app import Explorer
 
 
@@ -113,7 +112,7 @@ class TaskControl(Control):
         self.pane.move_to(self.pane.row_of(task_id), centre=True)
 
     def set_filter(self, query: str) -> None:
-        self._filter = TaskFilter(parse(query, tasks=True), self.log.search) if query else None
+        self._filter = self.log.task_filter(query)
         self.query, self._selects_first = query, bool(query)
         self.reload()
 
