@@ -1,6 +1,7 @@
 """Everything derived from one log's files, kept in step with them and published as views."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence, Set
 
 from explorer.archive import Catalogue
@@ -21,6 +22,7 @@ from explorer.text import plural
 
 SECTION_CACHE_BYTES = 24 << 20
 _TRIES = 4
+_STEP_EVERY = 0.4  # seconds
 
 
 class History:
@@ -90,7 +92,7 @@ class History:
             self._listed, self._hot_files = (listed, faults), dict(self.hot.files)
             self._publish()
 
-        steady &= self.hot.read(plans, "Indexing", monitor, step if in_steps else lambda: None)
+        steady &= self.hot.read(plans, "Indexing", monitor, _paced(step) if in_steps else lambda: None)
         self._listed, self._hot_files = (listed, faults), dict(self.hot.files)
         for notice in _notices(happened, archives):
             self.on_notice(notice)
@@ -105,7 +107,7 @@ class History:
                 return
             try:
                 if self.catalogue.scan(
-                    self.view.unscanned, monitor, self._publish if in_steps else lambda: None
+                    self.view.unscanned, monitor, _paced(self._publish) if in_steps else lambda: None
                 ):
                     return
             finally:
@@ -156,6 +158,19 @@ class History:
         self.bodies.close()
         self.hot.shelf.store.close()
         self.catalogue.indexer.shelf.store.close()
+
+
+def _paced(step: Callable[[], None]) -> Callable[[], None]:
+    """The first call goes through at once, and then a few a second."""
+    due = 0.0
+
+    def paced() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            step()
+            due = time.monotonic() + _STEP_EVERY
+
+    return paced
 
 
 def _notices(happened: Mapping[str, str], archives: Sequence[LogFile]) -> list[str]:

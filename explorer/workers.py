@@ -22,6 +22,8 @@ _AHEAD = 6  # jobs a worker may be ahead of the oldest unfinished one, which bou
 _ITEM, _DONE, _FAILED = range(3)
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from explorer.workers import serve; serve()"
 
+niceness = 0  # a UI raises it, so that its keys come before its workers
+
 
 def run(
     work: Callable[[Job], Iterable[Item]],
@@ -61,9 +63,12 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
             for _ in range(min(cores, MOST_WORKERS, len(jobs))):
                 pipe = subprocess.PIPE
                 worker = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
                 )
                 assigned[worker] = deque()
+                if niceness:
+                    with suppress(OSError):
+                        os.setpriority(os.PRIO_PROCESS, worker.pid, niceness)
                 assert worker.stdout
                 selector.register(worker.stdout, selectors.EVENT_READ, worker)
                 _widen(worker.stdout)

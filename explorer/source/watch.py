@@ -35,7 +35,7 @@ class Watcher:
                     *paths,
                     watch_filter=None,
                     debounce=20,
-                    step=5,
+                    step=3,
                     stop_event=self._stop,
                     recursive=recursive,
                     raise_interrupt=False,

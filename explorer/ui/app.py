@@ -82,8 +82,10 @@ class Explorer(ThemedApp):
         for lane in self.lanes:
             lane.close()
 
-    def new_lane(self) -> Lane:
-        self.lanes.append(Lane(self.deliver, self.update_bars, partial(self.say, severity="error")))
+    def new_lane(self, least_rest: float = 0) -> Lane:
+        self.lanes.append(
+            Lane(self.deliver, self.update_bars, partial(self.say, severity="error"), least_rest)
+        )
         return self.lanes[-1]
 
     @property

@@ -11,7 +11,7 @@ from explorer.progress import Monitor, Progress
 Result = TypeVar("Result")
 Deliver = Callable[[Callable[[], object]], object]  # runs a function on the UI thread
 
-_REPORT_EVERY = 0.1  # seconds; work that is quicker than this shows no progress at all
+REPORT_EVERY = 0.15  # seconds; work that is quicker than this shows no progress at all
 _LONGEST_REST = 2.0
 
 
@@ -21,8 +21,13 @@ def explanation(error: Exception) -> str:
 
 class Lane:
     def __init__(
-        self, deliver: Deliver, on_progress: Callable[[], object], on_error: Callable[[str], object]
+        self,
+        deliver: Deliver,
+        on_progress: Callable[[], object],
+        on_error: Callable[[str], object],
+        least_rest: float,
     ) -> None:
+        self._least_rest = least_rest
         self._deliver, self._on_progress, self._on_error = deliver, on_progress, on_error
         self._wake = threading.Condition()
         self._pending: tuple[Callable[[Monitor], Any], Callable[[Any], object], bool] | None = None
@@ -39,7 +44,7 @@ class Lane:
     def submit(
         self, work: Callable[[Monitor], Result], done: Callable[[Result], object], urgent: bool = True
     ) -> None:
-        """An urgent job cancels the running one. Any other waits for it, and as long again."""
+        """An urgent job cancels the running one. Any other waits for it, and then for a rest."""
         with self._wake:
             self._generation += urgent
             self._pending = work, done, urgent or bool(self._pending and self._pending[2])
@@ -78,15 +83,16 @@ class Lane:
                 generation = self._generation
             started = time.monotonic()
             self._run(work, done, generation)
-            rest = min(time.monotonic() - started, _LONGEST_REST)
+            took = time.monotonic() - started
+            rest = min(max(3 * took, self._least_rest) if self._least_rest else took, _LONGEST_REST)
 
     def _run(self, work: Callable[[Monitor], Any], done: Callable[[Any], object], generation: int) -> None:
-        next_report = time.monotonic() + _REPORT_EVERY
+        next_report = time.monotonic() + REPORT_EVERY
 
         def report(progress: Progress) -> None:
             nonlocal next_report
             if time.monotonic() >= next_report and generation == self._generation:
-                next_report, self.progress = time.monotonic() + _REPORT_EVERY, progress
+                next_report, self.progress = time.monotonic() + REPORT_EVERY, progress
                 self._deliver(self._on_progress)
 
         def finish() -> None:

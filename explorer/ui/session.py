@@ -2,18 +2,20 @@
 
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Self
 
+from explorer import workers
 from explorer.errors import CancelledError, EvexError
 from explorer.log import Log
 from explorer.progress import Monitor, Progress
 from explorer.source.watch import Watcher
-from explorer.ui.lanes import explanation
+from explorer.ui.lanes import REPORT_EVERY, explanation
 
 _SECTION_CACHE_BYTES = 128 << 20  # more than a command needs, since the UI comes back to the same parts
-_SWITCH_INTERVAL = 0.001  # seconds that the UI thread may wait for a busy one
+_SWITCH_INTERVAL = 0.0005  # seconds that the UI thread may wait for a busy one
 
 
 class Session:
@@ -26,6 +28,7 @@ class Session:
         self.is_ready = False  # the first read is over
         self.fault = ""
         self.refusal = ""  # why there is nothing to show at all
+        self._next_report = 0.0
         self._stop = threading.Event()
         self._watcher: Watcher | None = None
         self._thread = threading.Thread(target=self._tail, name="tail", daemon=True)
@@ -36,6 +39,7 @@ class Session:
     def __enter__(self) -> Self:
         self._interval = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_INTERVAL)
+        workers.niceness = 15
         self._thread.start()
         return self
 
@@ -45,14 +49,16 @@ class Session:
             self._watcher.wake()
         self._thread.join()
         sys.setswitchinterval(self._interval)
+        workers.niceness = 0
 
     def _notice(self, notice: str) -> None:
         self.notices.append(notice)
         self.listener()
 
     def _report(self, progress: Progress) -> None:
-        self.progress = progress
-        self.listener()
+        if time.monotonic() >= self._next_report:
+            self.progress, self._next_report = progress, time.monotonic() + REPORT_EVERY
+            self.listener()
 
     def _tail(self) -> None:
         self._look()
@@ -72,6 +78,7 @@ class Session:
             watcher.close()
 
     def _look(self, written: set[str] | None = None) -> None:
+        self._next_report = time.monotonic() + REPORT_EVERY * self.is_ready
         before = self.fault, self.log.origin.flowing
         try:
             self.log.history.refresh(Monitor(self._report, self._stop.is_set), not self.is_ready, written)

@@ -42,6 +42,10 @@ class Block(NamedTuple):
     span: Span
     events: Mask
     rows: Mask  # `events` without those folded into the row before
+    event_count: int
+    row_count: int
+    noise_before: bool
+    noise_last: bool
 
 
 Entry = Block | Archives | Gap
@@ -61,7 +65,13 @@ def scope(request: Request, view: View) -> Callable[[Span], Mask]:
         damaged = span.damaged if owned is None or span.file.name in homes else 0
         if owned is not None and span not in owned and not damaged:
             return 0
-        rows = request.search.rows_in_play(span) if request.search else span.events | damaged
+        rows = (
+            request.search.rows_in_play(span)
+            if request.search
+            else span.events | damaged
+            if damaged
+            else span.events
+        )
         if request.search and request.search.body_terms and not request.shows(span):
             rows &= ~span.archived
         return rows if owned is None else rows & (owned.get(span, 0) | damaged)
@@ -70,7 +80,9 @@ def scope(request: Request, view: View) -> Callable[[Span], Mask]:
 
 
 class Timeline:
-    def __init__(self, view: View, request: Request, hits: Iterable[Hit], is_partial: bool = False) -> None:
+    def __init__(
+        self, view: View, request: Request, hits: Iterable[Hit], is_partial: bool, previous: "Timeline | None"
+    ) -> None:
         self.view, self.request, self.is_partial = view, request, is_partial
         self.entries: list[Entry] = []
         self._places: list[Place] = []
@@ -79,15 +91,17 @@ class Timeline:
         self._after_noise = False
         masks = {span: mask for span, mask in hits if mask}
         self._folds = request.folds_noise and not request.search
-        preload((span.part for span in masks), "marks")
+        # An append changes one span, so the others' blocks are taken over.
+        old = previous.entries if previous and previous.request == request else ()
+        self._reusable = {entry.span: entry for entry in old if isinstance(entry, Block)}
+        preload((span.part for span in masks if span not in self._reusable), "marks")
         for place, entry in self._entries(masks):
-            rows, events = (
-                (entry.rows.bit_count(), entry.events.bit_count()) if isinstance(entry, Block) else (1, 0)
-            )
+            rows, events = (entry.row_count, entry.event_count) if isinstance(entry, Block) else (1, 0)
             self.entries.append(entry)
             self._places.append(place)
             self._row_ends.append(len(self) + rows)
             self._event_ends.append(self.events + events)
+        self._reusable = {}
 
     def __len__(self) -> int:
         return self._row_ends[-1] if self._row_ends else 0
@@ -138,9 +152,17 @@ class Timeline:
                     yield (*place[:2], place[2] + back), marker
                     waiting, self._after_noise = Archives([], 0), False
                 has_rows = True
-                yield place, Block(span, mask, self._folded(span, mask) if self._folds else mask)
+                yield place, self._block(span, mask)
         if waiting.files:
             yield (view.listed[-1].segment + "~", True, 0), waiting
+
+    def _block(self, span: Span, mask: Mask) -> Block:
+        block, before = self._reusable.get(span), self._after_noise
+        if not block or block.events != mask or block.noise_before != before:
+            rows = self._folded(span, mask) if self._folds else mask
+            block = Block(span, mask, rows, mask.bit_count(), rows.bit_count(), before, self._after_noise)
+        self._after_noise = block.noise_last
+        return block
 
     def _folded(self, span: Span, mask: Mask) -> Mask:
         size = span.info.rows

@@ -32,9 +32,8 @@ class Report:
         for entrant in filter(None, entrants):
             timing = entrant.timing
             spread = f"({duration(min(timing.seconds))} to {duration(max(timing.seconds))})"
-            self.note(
-                f"{entrant.name:<26}{duration(timing.median):>10}  {spread:<24}{megabytes(timing.peak):>9}"
-            )
+            peak = megabytes(timing.peak) if timing.peak else ""
+            self.note(f"{entrant.name:<26}{duration(timing.median):>10}  {spread:<24}{peak:>9}")
 
     def verdict(self, met: bool) -> str:
         word = ("met" if met else "MISSED") if self._judging else "not judged"

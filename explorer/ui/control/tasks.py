@@ -33,7 +33,7 @@ class TaskControl(Control):
             None  # the last list, and what it was made from
         )
         self._selects_first = False
-        self._lane = app.new_lane()
+        self._lane = app.new_lane(0.1)
 
     def reload(self, urgent: bool = True) -> None:
         sort, chooser, only_stuck, past = self.sort, self._filter, self.only_stuck, self.past

@@ -46,7 +46,7 @@ class TimelineControl(Control):
         self.new_events = 0
         self._target: Place | None = END  # where the cursor goes when rows arrive; None leaves it be
         self._last_places: dict[str | None, Place] = {}
-        self._lane, self._page_lane, self._activity_lane = app.new_lane(), app.new_lane(), app.new_lane()
+        self._lane, self._page_lane, self._activity_lane = app.new_lane(), app.new_lane(), app.new_lane(0.3)
         self._loaded = range(0)
 
     @property
@@ -92,17 +92,29 @@ class TimelineControl(Control):
             view = self.log.view
             within = scope(request, view)
             if not request.search:
-                return loaded(Timeline(view, request, ((span, within(span)) for span in view.spans)), monitor)
+                return loaded(
+                    Timeline(
+                        view,
+                        request,
+                        ((span, within(span)) for span in view.spans),
+                        False,
+                        self.pane.timeline,
+                    ),
+                    monitor,
+                )
             hits: list[Hit] = []
             next_show = time.monotonic() + _STREAM_EVERY
             for hit in request.search.hits(view, monitor, within, read=not request.is_stopped):
                 hits.append(hit)
                 if request.search.body_terms and time.monotonic() > next_show and self._is_new(request):
                     self._lane.stream(
-                        monitor, self._shower(loaded(Timeline(view, request, hits, True), monitor))
+                        monitor,
+                        self._shower(
+                            loaded(Timeline(view, request, hits, True, self.pane.timeline), monitor)
+                        ),
                     )
                     next_show = time.monotonic() + _STREAM_EVERY
-            return loaded(Timeline(view, request, hits, request.is_stopped), monitor)
+            return loaded(Timeline(view, request, hits, request.is_stopped, self.pane.timeline), monitor)
 
         self._lane.submit(lambda monitor: self.log.steadily(lambda: work(monitor)), self._show, urgent)
 
