@@ -21,6 +21,7 @@ class Activity(NamedTuple):
     events: Sequence[int] = ()
     errors: Sequence[int] = ()
     total_errors: int = 0
+    extent: tuple[float, float] = (0, 0)  # the earliest and latest times
 
     def bounds(self, number: int) -> tuple[float, float]:
         return (self.first_bin + number) * self.width, (self.first_bin + number + 1) * self.width - 1e-6
@@ -48,9 +49,8 @@ def activity(hits: Sequence[Hit], most_bins: int, monitor: Monitor) -> Activity:
         for span, mask in chosen:
             monitor.check()
             total.update(_counts(span, mask, width))
-    return Activity(
-        bins.start, width, [totals[0][n] for n in bins], [totals[1][n] for n in bins], total_errors
-    )
+    counts, error_counts = ([total[number] for number in bins] for total in totals)
+    return Activity(bins.start, width, counts, error_counts, total_errors, (low, high))
 
 
 def _times(span: Span, mask: Mask) -> list[float]:

@@ -1,7 +1,7 @@
 """The app only wires panes to the parts that drive them."""
 
 import gc
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -10,19 +10,22 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
+from explorer.errors import LogChangedError
 from explorer.text import visible
 from explorer.ui import keys
 from explorer.ui.bars import Bar, Footer
 from explorer.ui.base import ThemedApp
 from explorer.ui.body import BodyView
+from explorer.ui.clock import Clock
+from explorer.ui.control.charting import Charting
 from explorer.ui.control.filtering import Filtering
 from explorer.ui.control.finding import Finding
 from explorer.ui.control.moving import Moving
+from explorer.ui.control.paging import Paging
 from explorer.ui.control.record import RecordControl
 from explorer.ui.control.scanning import Scanning
 from explorer.ui.control.taking import Taking
@@ -31,7 +34,8 @@ from explorer.ui.control.timeline import TimelineControl
 from explorer.ui.control.tracing import Tracing
 from explorer.ui.header import header
 from explorer.ui.ink import Piece
-from explorer.ui.lanes import Lane
+from explorer.ui.lanes import Lane, explanation
+from explorer.ui.panes import Panes
 from explorer.ui.session import Session
 
 
@@ -44,11 +48,14 @@ class Delivery(Message):
 
 class Explorer(ThemedApp):
     AUTO_FOCUS = "#tasks"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (150, "-wide")]  # noqa: RUF012
+    # With priority, here and in the panes, a key is acted on before the next one is passed to any widget.
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(action.key, f"do('{action.name}')", show=False) for action in keys.ACTIONS),
-        Binding("escape", "do('escape')", show=False),
-        Binding("backspace", "do('moving.back')", show=False),
+        Binding(key, f"do('{name}')", show=False, priority=True)
+        for key, name in (
+            *((action.key, action.name) for action in keys.ACTIONS),
+            ("escape", "escape"),
+            ("backspace", "moving.back"),
+        )
     ]
 
     def __init__(self, session: Session, query: str = "") -> None:
@@ -57,17 +64,20 @@ class Explorer(ThemedApp):
         self.lanes: list[Lane] = []
         self.errands = self.new_lane()  # what the user asks for once, and Esc can stop
         self.exports = self.new_lane()
+        self.clock = Clock()
+        self.paging, self.charting = Paging(self), Charting(self)
         self.timeline, self.tasks, self.record = TimelineControl(self), TaskControl(self), RecordControl(self)
         self.scanning, self.filtering, self.finding = Scanning(self), Filtering(self), Finding(self)
         self.moving, self.tracing, self.taking = Moving(self), Tracing(self), Taking(self)
         self.header, self.footer = Bar("header", self._header), Footer(self._footer_keys, self._press)
-        self.panes = Container(self.tasks.pane, self.timeline.pane, self.record.pane, id="panes")
+        self.panes = Panes(self.tasks.pane, self.timeline.pane, self.record.pane)
         self._first_query = query
         self._seen: tuple[object, ...] = ()
         self._is_notified = False
+        self._opening: Awaitable[None] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.timeline.histogram, self.panes, self.footer)
+        yield from (self.header, self.charting.histogram, self.panes, self.footer)
 
     def on_mount(self) -> None:
         # A full collection walks every task and row, which would stall a large log's UI.
@@ -82,10 +92,14 @@ class Explorer(ThemedApp):
         for lane in self.lanes:
             lane.close()
 
-    def new_lane(self, least_rest: float = 0) -> Lane:
-        self.lanes.append(
-            Lane(self.deliver, self.update_bars, partial(self.say, severity="error"), least_rest)
-        )
+    def new_lane(self, least_rest: float = 0, follows_view: bool = False) -> Lane:
+        """A lane that `follows_view` gets new work when the log changes, so a change is no fault."""
+
+        def failed(error: Exception) -> None:
+            if not (follows_view and isinstance(error, LogChangedError)):
+                self.say(explanation(error), "error")
+
+        self.lanes.append(Lane(self.deliver, self.update_bars, failed, least_rest))
         return self.lanes[-1]
 
     @property
@@ -98,7 +112,17 @@ class Explorer(ThemedApp):
         self.post_message(Delivery(call))
 
     def on_delivery(self, delivery: Delivery) -> None:
-        delivery.call()
+        if self.screen_stack:  # replies can outlast the screen
+            delivery.call()
+
+    def open_dialog(self, dialog: Screen[None]) -> None:
+        self._opening = self.push_screen(dialog)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and (opening := self._opening):  # or what is typed ahead is lost
+            self._opening = None
+            await opening
+        await super().on_event(event)
 
     def say(self, text: str, severity: SeverityLevel = "information") -> None:
         self.notify(
@@ -125,8 +149,16 @@ class Explorer(ThemedApp):
     def _tick(self) -> None:
         """Ages move on even when the log does not."""
         self.tasks.pane.redraw()
-        if self.timeline.clock.mode == "relative":
+        if self.clock.mode == "relative":
             self.timeline.pane.redraw()
+            self.charting.histogram.update()
+
+    def next_clock(self) -> None:
+        self.clock.next_mode()
+        self.timeline.pane.redraw()
+        self.charting.recount()
+        self.record.describe()
+        self.tasks.describe()
 
     def update_bars(self) -> None:
         self.header.update()
@@ -134,22 +166,25 @@ class Explorer(ThemedApp):
 
     def _header(self, width: int) -> list[Piece]:
         progress = next(filter(None, (lane.progress for lane in self.lanes)), None)
-        return header(self.session, self.timeline.totals, progress, self.scanning.was_stopped, width)
+        return header(self.session, self.timeline.totals, progress, self.scanning.is_partial, width)
 
     def _footer_keys(self) -> list[tuple[str, str]]:
         shown = keys.FOOTER_KEYS[self.focused_pane] + "?q"
         if not self.timeline.totals.hidden_archives:
             shown = shown.replace("a", "")
         shown = "n" * bool(self.finding.term) + "b" * bool(self.moving.trail) + shown.replace("b", "")
-        return [(key, keys.BY_KEY[key].label) for key in shown]
+        labels = {"f": "filter tasks" if self.focused_pane == "tasks" else "filter events"}
+        return [(key, labels.get(key, keys.BY_KEY[key].label)) for key in shown]
 
     def _press(self, key: str) -> None:
         self.action_do(keys.BY_KEY[key].name)
 
     @property
     def focused_pane(self) -> str:
-        focused = self.screen_stack[0].focused if self.screen_stack else None
-        return (focused and focused.id) or "tasks"
+        return self.panes.current.id or ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "do" or len(self.screen_stack) == 1
 
     def action_do(self, name: str) -> None:
         attrgetter(name)(self)()
@@ -159,22 +194,22 @@ class Explorer(ThemedApp):
             self.scanning.stop,
             self.finding.stop,
             self.timeline.stop,
-            self.record.restore,
+            self.panes.restore,
             self.finding.clear,
         )
         if not any(step() for step in (*steps, self.filtering.clear)):
-            (self.timeline.pane if self.focused_pane == "record" else self.tasks.pane).focus()
+            self.panes.go_to(self.timeline.pane if self.focused_pane == "record" else self.tasks.pane)
 
     def show_help(self) -> None:
         from explorer.ui.help import Help
 
-        self.push_screen(Help(self.errands))
+        self.open_dialog(Help(self.errands))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action in keys.ACTIONS:
             yield SystemCommand(
                 action.does,
-                f"{action.label} ({action.key})".replace("[", "left bracket"),
+                f"{action.label} · key: {action.key}",
                 partial(self.action_do, action.name),
             )
         yield SystemCommand("Choose a theme", "it is remembered", self.search_themes)

@@ -28,7 +28,8 @@ class Lines(ListPane):
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "close", show=False)]
+    AUTO_FOCUS = "ListPane"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "close", show=False, priority=True)]
 
     def __init__(self, title: str, way_out: str, pane: Lines | None = None) -> None:
         super().__init__()
@@ -37,6 +38,14 @@ class Dialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.pane
+
+    def on_mount(self) -> None:
+        self.set_focus(self.pane)
+
+    @property
+    def text_width(self) -> int:
+        """As the stylesheet will make it, less the border, scrollbar and margins."""
+        return min(self.app.size.width * 96 // 100, 150) - 6
 
     def action_close(self) -> None:
         if self.is_active:

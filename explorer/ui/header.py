@@ -10,6 +10,13 @@ from explorer.ui.ink import Piece, width_of
 from explorer.ui.session import Session
 
 _MAP_CELLS = 12
+# The facts in the order in which they give way, one wording at a time.
+_SHRINKING = (
+    *("path", "map", "path", "archives", "state", "archives"),
+    *("path", "archives", "odd", "events", "archives"),
+)
+
+Wordings = tuple[list[str], str]  # the longest first, and their ink
 
 
 class Totals(NamedTuple):
@@ -56,55 +63,58 @@ def header(
     session: Session, totals: Totals, progress: Progress | None, is_partial: bool, width: int
 ) -> list[Piece]:
     """Each fact has shorter wordings, which are taken in turn until the line fits."""
-    label, origin = session.label, session.log.origin
-    state: Piece = ("● live", "success")
-    if progress := progress or session.progress:
-        filled = progress.percent // 10
-        stop = " · Esc stops" * (progress is not session.progress)
-        state = (f"{progress.work} {'━' * filled}{'┄' * (10 - filled)} {progress.percent}%{stop}", "accent")
-    elif not session.is_ready:
-        state = ("Opening…", "accent")
-    elif origin.pipes and not origin.flowing:
-        state = ("■ input ended", "dim")
-    archives = plural(totals.hidden_archives, "archive")
-    lack = "not read: partial" if is_partial else "not scanned"
-    marker = [f"{archives} ({size_text(totals.hidden_bytes)}) {lack}, not in the index · a: slow scan"]
-    marker += [
-        f"{archives} ({size_text(totals.hidden_bytes)}) {lack} · a: scan",
-        f"{archives} {lack} · a",
-        f"{archives} {lack}",
-    ]
-    if not totals.hidden_archives:
-        marker = [f"{plural(totals.archives, 'archive')} scanned", ""] if totals.archives else [""]
-    odd = [
-        (count, word)
-        for count, word in ((totals.damaged, "damaged"), (totals.uncommitted, "uncommitted"))
-        if count
-    ]
-    faults = len(totals.problems) + bool(session.fault)
-    odd_text = " · ".join(
-        [*(f"{count:,} {word}" for count, word in odd), *[plural(faults, "problem")] * bool(faults)]
-    )
-    odd_short = f"{sum(count for count, _ in odd) + faults:,} odd"
-    facts = [
-        (
-            [
-                label,
-                "…" + label[-23:] if len(label) > 24 else label,
-                label.rstrip("/").removesuffix("/.towow").rpartition("/")[2][-16:],
-                "",
-            ],
-            "plain",
-        ),
-        ([state[0]] * 3 + [state[0].replace("━", "").replace("┄", "").replace("  ", " ")], state[1]),
-        ([plural(totals.shown_events, "event")] * 4 + [""], "plain"),
-        ([totals.segments, totals.segments, ""], "dim"),
-        (marker, "archive" if totals.hidden_archives else "dim"),
-        ([f"! {odd_text}"] * 4 + [f"! {odd_short}"] if odd_text else [""], "error" if faults else "warning"),
-    ]
-    for level in range(5):
-        chosen = [(texts[min(level, len(texts) - 1)], ink) for texts, ink in facts]
-        pieces = [(" evex", "bold"), *((f"  {text}", ink) for text, ink in chosen if text)]
+    label = session.label
+    name = label.rstrip("/").removesuffix("/.towow").rpartition("/")[2][-16:]
+    facts = {
+        "path": ([label, "…" + label[-23:] if len(label) > 24 else label, name, ""], "plain"),
+        "state": _state(session, progress),
+        "events": ([plural(totals.shown_events, "event"), ""], "plain"),
+        "map": ([totals.segments, ""], "dim"),
+        "archives": _archives(totals, is_partial),
+        "odd": _odd(totals, len(totals.problems) + bool(session.fault)),
+    }
+    for shrunk in (*_SHRINKING, "path"):
+        pieces = [(" evex", "bold"), *((f"  {texts[0]}", ink) for texts, ink in facts.values() if texts[0])]
         if width_of(pieces) <= width:
             break
+        del facts[shrunk][0][: len(facts[shrunk][0]) > 1]
     return pieces
+
+
+def _state(session: Session, progress: Progress | None) -> Wordings:
+    if progress := progress or session.progress:
+        filled = progress.percent // 10
+        end = f"{progress.percent}%" + " · Esc stops" * (progress is not session.progress)
+        return [
+            f"{progress.work} {'━' * filled}{'┄' * (10 - filled)} {end}",
+            f"{progress.work} {end}",
+        ], "accent"
+    if not session.is_ready:
+        return ["Opening…"], "accent"
+    origin = session.log.origin
+    return (["■ input ended"], "dim") if origin.pipes and not origin.flowing else (["● live"], "success")
+
+
+def _archives(totals: Totals, is_partial: bool) -> Wordings:
+    if not totals.hidden_archives:
+        return [f"{plural(totals.archives, 'archive')} scanned" * bool(totals.archives), ""], "dim"
+    count, size = plural(totals.hidden_archives, "archive"), size_text(totals.hidden_bytes)
+    lack = "not read: partial" if is_partial else "not scanned"
+    return [
+        f"{count} ({size}) {lack}, not in the index · a: slow scan",
+        f"{count} ({size}) {lack} · a: slow scan",
+        f"{count} {lack} · a: slow scan",
+        f"{count} {lack} · a: scan",
+        f"{count} {lack}",
+    ], "archive"
+
+
+def _odd(totals: Totals, faults: int) -> Wordings:
+    counts = {
+        f"{totals.damaged:,} damaged": totals.damaged,
+        f"{totals.uncommitted:,} uncommitted": totals.uncommitted,
+        plural(faults, "problem"): faults,
+    }
+    if not (words := " · ".join(text for text, count in counts.items() if count)):
+        return [""], "plain"
+    return [f"! {words}", f"! {sum(counts.values()):,} odd"], "error" if faults else "warning"

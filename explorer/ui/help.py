@@ -8,10 +8,9 @@ from rich.segment import Segment
 from textual.binding import Binding, BindingType
 from textual.strip import Strip
 
-from explorer.progress import Monitor
 from explorer.ui import keys
 from explorer.ui.dialogs import Dialog, Lines
-from explorer.ui.ink import Piece, caption
+from explorer.ui.ink import Piece, caption, wrapped
 from explorer.ui.lanes import Lane
 from explorer.ui.task_pane import SIGNS
 
@@ -34,7 +33,10 @@ class Page(Lines):
         self.strips: list[Strip] = []
 
     def move_to(self, index: int, centre: bool = False) -> None:
-        self.scroll_to(y=self.top + index + 1, animate=False, immediate=True)
+        pass
+
+    def action_move(self, rows: int) -> None:
+        self.scroll_to(y=self.top + rows, animate=False, immediate=True)
 
     def action_page(self, direction: int) -> None:
         self.action_move(direction * (self.page_rows - 1))
@@ -67,33 +69,38 @@ class Help(Dialog):
 
     def action_turn(self, step: int) -> None:
         self.number = (self.number + step) % len(PAGES)
-        name, width = PAGES[self.number], min(self.app.size.width * 9 // 10, 150) - 5
+        name, width = PAGES[self.number], self.text_width
         following = PAGES[(self.number + 1) % len(PAGES)]
         self.pane.border_title = caption("Help", f"{name} ({self.number + 1}/{len(PAGES)})", f"→ {following}")
         if name == "keys":
             self._lane.cancel()
-            self._page.turn(_key_lines(), [])
+            self._page.turn(_key_lines(width), [])
         else:
             is_dark = self.app.current_theme.dark
             self._lane.submit(
-                lambda monitor: _rendered(name, width, is_dark, monitor),
+                lambda _: _rendered(name, width, is_dark),
                 lambda strips: self._page.turn([], strips),
             )
 
 
-def _key_lines() -> list[list[Piece]]:
-    rows = [*((action.key, action.does) for action in keys.ACTIONS), ("", ""), *keys.MOVEMENT, ("", "")]
+def _key_lines(width: int) -> list[list[Piece]]:
+    blank = ("", "plain"), ""
+    rows: list[tuple[Piece, str]] = [
+        *(((key, "accent"), does) for key, does in keys.MOVEMENT),
+        blank,
+        *(((action.key, "accent"), action.does) for action in keys.ACTIONS),
+        blank,
+        *((sign, f"a task that is {status}") for status, sign in SIGNS.items()),
+        *_MARKS,
+    ]
     return [
-        *([(f"{key:>8}  ", "accent"), (does, "plain")] for key, does in rows),
-        *(
-            [(f"{sign:>8}  ", ink), (f"a task that is {status}", "plain")]
-            for status, (sign, ink) in SIGNS.items()
-        ),
-        *([(f"{sign:>8}  ", ink), (means, "plain")] for (sign, ink), means in _MARKS),
+        [(f"{'' if number else sign:>9}  ", ink), (line, "plain")]
+        for (sign, ink), text in rows
+        for number, line in enumerate(wrapped(text, width - 11))
     ]
 
 
-def _rendered(name: str, width: int, is_dark: bool, monitor: Monitor) -> list[Strip]:
+def _rendered(name: str, width: int, is_dark: bool) -> list[Strip]:
     from rich.markdown import Markdown
     from rich.theme import Theme
 

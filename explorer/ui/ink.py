@@ -1,8 +1,9 @@
 """Turning text into a line of cells. All log text that the panes draw passes through `Ink.line`."""
 
 from collections.abc import Callable, Iterable
+from textwrap import wrap
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
@@ -38,6 +39,13 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def wrapped(line: str, width: int) -> list[str]:
+    line, width = visible(line), max(width, 2)
+    if cell_len(line) <= width:
+        return [line]
+    return wrap(line, width) if cell_len(line) == len(line) else chop_cells(line, width)
+
+
 def width_of(pieces: Iterable[Piece]) -> int:
     return sum(cell_len(visible(text)) for text, _ in pieces)
 
@@ -45,6 +53,10 @@ def width_of(pieces: Iterable[Piece]) -> int:
 def caption(*facts: str) -> Content:
     """A border title or a label. A plain string there would be read as markup."""
     return Content(visible(" · ".join(filter(None, facts))))
+
+
+def first_that_fits(width: int, *captions: Content) -> Content:
+    return next((text for text in captions if text.cell_length <= width), captions[-1])
 
 
 def set_captions(widget: Widget, title: Content, subtitle: Content) -> None:

@@ -27,14 +27,14 @@ ACTIONS = (
     Action("c", "moving.links", "links", "Follow a link: cause, effects, batch, run, ids in the body"),
     Action(":", "moving.ask_jump", "jump", "Jump to an id, FILE:LINE, sequence number or time"),
     Action("b", "moving.back", "back", "Go back to where you jumped from"),
-    Action("[", "finding.earlier", "earlier", "Go to the previous bar of the histogram"),
-    Action("]", "finding.later", "later", "Go to the next bar of the histogram"),
+    Action("[", "charting.earlier", "earlier", "Go to the previous bar of the histogram"),
+    Action("]", "charting.later", "later", "Go to the next bar of the histogram"),
     Action("F", "timeline.toggle_follow", "follow", "Follow new events, or hold still"),
     Action("p", "tasks.toggle_past", "past", "Show the tasks as they stood at the selected event"),
     Action("o", "tasks.next_sort", "sort", "Sort tasks by status, recency, errors, events or id"),
     Action("z", "timeline.toggle_folding", "fold noise", "Fold or unfold runs of noise"),
-    Action("t", "timeline.next_clock", "time", "Show times as UTC, local or relative"),
-    Action("m", "record.toggle_maximised", "maximise", "Let the focused pane fill the screen"),
+    Action("t", "next_clock", "time", "Show times as UTC, local or relative"),
+    Action("m", "panes.toggle_maximised", "maximise", "Let the focused pane fill the screen"),
     Action("r", "record.toggle_raw", "raw", "Show the record's raw bytes, or its tree"),
     Action("y", "taking.copy", "copy", "Copy the value, its jq path, the id or the record"),
     Action("x", "taking.export", "export", "Save the value, record, timeline or trace to a file"),
@@ -46,7 +46,7 @@ ACTIONS = (
 )
 BY_KEY = {action.key: action for action in ACTIONS}
 # By the id of the focused pane, most useful first.
-FOOTER_KEYS = {"tasks": "wsa/feFopc:", "timeline": "/fewacFyx:#", "record": "/y=mrxvcb"}
+FOOTER_KEYS = {"tasks": "wsaf/eFopc:", "timeline": "/fewacFyx:#", "record": "/y=mrxvcb"}
 MOVEMENT = (
     ("↑ ↓ j k", "Move; PageUp and PageDown move a page"),
     ("g G", "Go to the start, or the end"),
@@ -54,5 +54,6 @@ MOVEMENT = (
     ("Enter", "Open a task or an event, unfold a run or a value, or follow an id"),
     ("← → h l", "In the record, fold and unfold; + and - do so for all of it"),
     ("Esc", "Stop what is running; else drop the search, then the filter; else go back a pane"),
+    ("Shift+Tab", "In the filter prompt, switch between filtering events and tasks"),
     ("Ctrl+P", "Open the command palette"),
 )

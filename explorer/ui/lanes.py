@@ -24,7 +24,7 @@ class Lane:
         self,
         deliver: Deliver,
         on_progress: Callable[[], object],
-        on_error: Callable[[str], object],
+        on_error: Callable[[Exception], object],
         least_rest: float,
     ) -> None:
         self._least_rest = least_rest
@@ -109,6 +109,6 @@ class Lane:
         except CancelledError:
             reply = result = None
         except Exception as error:  # shown, since a crash report would print log text
-            reply, result = self._on_error, explanation(error)
+            reply, result = self._on_error, error
         had_progress, self.progress = self.progress, None
         self._deliver(finish)

@@ -9,20 +9,23 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from explorer.ui.ink import COMPONENTS, Ink, Piece
+from explorer.ui.ink import COMPONENTS, Ink, Piece, wrapped
 
 
 class ListPane(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar[set[str]] = COMPONENTS
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "move(-1)", show=False),
-        Binding("down,j", "move(1)", show=False),
-        Binding("pageup,ctrl+u", "page(-1)", show=False),
-        Binding("pagedown,ctrl+d,space", "page(1)", show=False),
-        Binding("home,g", "end(0)", show=False),
-        Binding("end,G", "end(1)", show=False),
-        Binding("enter", "choose", show=False),
+        Binding(key, action, show=False, priority=True)
+        for key, action in (
+            ("up,k", "move(-1)"),
+            ("down,j", "move(1)"),
+            ("pageup,ctrl+u", "page(-1)"),
+            ("pagedown,ctrl+d,space", "page(1)"),
+            ("home,g", "end(0)"),
+            ("end,G", "end(1)"),
+            ("enter", "choose"),
+        )
     ]
 
     def __init__(self, id: str | None = None) -> None:
@@ -32,6 +35,7 @@ class ListPane(ScrollView, can_focus=True, inherit_bindings=False):
         self.when_moved: Callable[[], object] = lambda: None  # by the user
         self.when_chosen: Callable[[], object] = lambda: None
         self.when_scrolled: Callable[[], object] = lambda: None
+        self.when_resized: Callable[[], object] = lambda: None
         self._ink = Ink(self)
         self._drawn: dict[tuple[int, bool, int], Strip] = {}
 
@@ -66,6 +70,9 @@ class ListPane(ScrollView, can_focus=True, inherit_bindings=False):
         self._scroll_to_row(self.cursor - self.page_rows // 2 if centre and top != self.top else top)
         self.refresh(*(Region(0, row - self.top, self.size.width, 1) for row in (before, self.cursor)))
 
+    def move_to_middle(self) -> None:
+        self._scroll_to_row(self.cursor - self.page_rows // 2)
+
     def _top_showing_cursor(self) -> int:
         return min(max(self.top, self.cursor - self.page_rows + 1), self.cursor)
 
@@ -92,13 +99,15 @@ class ListPane(ScrollView, can_focus=True, inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is not None and (index := self.top + offset.y) < self.count:
-            self.action_move(index - self.cursor)
+            self.move_to(index)
+            self.when_moved()
             if event.chain > 1:
                 self.action_choose()
 
     def on_resize(self) -> None:
-        self.move_to(self.cursor)
+        self._scroll_to_row(self._top_showing_cursor())
         self.when_scrolled()
+        self.when_resized()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -111,8 +120,8 @@ class ListPane(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         index, width = self.top + y, self.scrollable_content_region.width
         if index >= self.count:
-            line = index - self.count - 1
-            text = self.empty_text[line] if 0 <= line < len(self.empty_text) else ""
+            lines = ["", *(line for text in self.empty_text for line in wrapped(text, width - 3))]
+            text = lines[index - self.count] if index - self.count < len(lines) else ""
             return self._ink.line([(f"  {text}", "dim")], width)
         is_cursor = index == self.cursor
         if (strip := self._drawn.get((index, is_cursor, width))) is None:

@@ -33,6 +33,8 @@ class Picker(Screen[None]):
 
 
 class PickerApp(ThemedApp):
+    ENABLE_COMMAND_PALETTE = False
+
     def get_default_screen(self) -> Picker:
         return Picker()
 

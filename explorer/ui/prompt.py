@@ -22,8 +22,9 @@ Completer = Callable[[str], tuple[int, Sequence[str]]]
 class Prompt(ModalScreen[None]):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss", show=False),
-        Binding("tab", "complete", show=False, priority=True),
+        Binding("escape", "close", show=False, priority=True),
+        Binding("shift+tab", "switch", show=False, priority=True),
+        Binding("tab", "complete", show=False),
         Binding("up", "recall(-1)", show=False),
         Binding("down", "recall(1)", show=False),
     ]
@@ -36,12 +37,17 @@ class Prompt(ModalScreen[None]):
         value: str = "",
         history: list[str] | None = None,
         complete: Completer = lambda _: (0, ()),
+        switch: Callable[[], object] | None = None,
     ) -> None:
-        """`accept` raises EvexError to keep the prompt open, or returns what to do once it has closed."""
+        """`accept` raises EvexError to keep the prompt open, or returns what to do once it has closed.
+
+        `switch` opens another prompt in place of this one.
+        """
         super().__init__()
         self._label, self._advice, self._accept, self._complete = label, hint, accept, complete
         self._history = [] if history is None else history
         self._recalled = len(self._history)
+        self._switch = switch
         self.fault = ""
         self._hint = Bar("hint", self._hint_pieces)
         self.input = Input(visible(value), compact=True, select_on_focus=False)
@@ -49,6 +55,18 @@ class Prompt(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self._hint
         yield Container(Label(caption(self._label), id="label"), self.input, id="entry")
+
+    def on_mount(self) -> None:
+        self.set_focus(self.input)
+
+    def action_close(self, then: Callable[[], object] = lambda: None) -> None:
+        if self.is_active:
+            self.dismiss()
+            then()
+
+    def action_switch(self) -> None:
+        if self._switch:
+            self.action_close(self._switch)
 
     def _hint_pieces(self, width: int) -> list[Piece]:
         if self.fault:
@@ -59,6 +77,8 @@ class Prompt(ModalScreen[None]):
         return [(f" {self._advice}", "dim")]
 
     def on_input_changed(self) -> None:
+        if (shown := visible(self.input.value)) != self.input.value:  # pasted
+            self.input.value = shown
         self.fault = ""
         self._hint.update()
 
@@ -76,9 +96,7 @@ class Prompt(ModalScreen[None]):
             return
         if text:
             self._history[:] = [*(old for old in self._history if old != text), text]
-        if self.is_active:
-            self.dismiss()
-            then()
+        self.action_close(then)
 
     def action_complete(self) -> None:
         typed = self.input.value[: self.input.cursor_position]

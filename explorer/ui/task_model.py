@@ -23,6 +23,7 @@ class TaskList:
         self.failed = sum(task.status == "failed" for task in tasks)
         self.id_width = max((len(task.id) for task in tasks), default=0)
         ordered = sorted(tasks, key=SORTS[sort])
+        self.first = ordered[0].id if ordered else None  # in the order, which nesting can hide
         self.tasks: list[Task] = ordered
         self.depths: dict[str, int] = {}
         if any(task.parent for task in ordered):

@@ -21,7 +21,7 @@ SIGNS: dict[str, Piece] = {
     "closed": ("–", "dim"),
 }
 _DEEPEST = 4
-_LONGEST_ID = 14
+_LONGEST_ID, _SHORT_ID = 14, 9
 
 
 class TaskPane(ListPane):
@@ -41,25 +41,22 @@ class TaskPane(ListPane):
 
     def pieces(self, index: int, width: int) -> list[Piece]:
         if (task := self.task_at(index)) is None:
-            count = f" {self.all_events:,} "
-            return [("≡  ", "primary"), (fit("All events", width - len(count) - 3), "bold"), (count, "dim")]
+            count = f" {self.all_events:,}" * (width >= 24)
+            return [("≡  ", "primary"), (fit("All events", width - len(count) - 4), "bold"), (count, "dim")]
         sign, ink = SIGNS[task.status]
         lead = [("  " * min(self.tasks.depths.get(task.id, 0), _DEEPEST) + sign, ink)]
         lead.append(("? " if task.provisional else "  ", "archive"))
-        is_wide = width >= 38
-        tail = [(f" {count_text(task.errors) + '✗' if task.errors else '':>{4 if is_wide else 0}}", "error")]
-        if is_wide:
-            last = "" if task.last_seconds is None else age(task.last_seconds)
-            tail.append((f" {count_text(task.events) + '+' * (not task.complete):>5} {last:>4}", "dim"))
-        if width >= 58:
+        if width >= 76:
             lead.append((f"{task.status:<12}", ink))
+        tail = [(f" {count_text(task.errors)}✗" if task.errors and width >= 24 else "", "error")]
+        if width >= 36:
+            last = "" if task.last_seconds is None else age(task.last_seconds)
+            tail.append((f" {count_text(task.events) + '+' * (not task.complete):>4} {last:>4}", "dim"))
         room = width - width_of(lead + tail) - 1
-        if not task.title:
-            return [*lead, (fit(task.id, room), "plain"), *tail]
-        id_width = min(self.tasks.id_width if self.tasks.id_width <= _LONGEST_ID else 9, room)
-        return [
-            *lead,
-            (fit(task.id, id_width), "primary"),
-            (fit(" " + task.title, room - id_width), "plain"),
-            *tail,
-        ]
+        is_long = self.tasks.id_width > _LONGEST_ID
+        id_width = _SHORT_ID if is_long else self.tasks.id_width
+        if not task.title or room < id_width + 6:
+            # With room for one of them only, a title says more than the start of a long id.
+            return [*lead, (fit(task.title if is_long and task.title else task.id, room), "plain"), *tail]
+        title = fit(" " + task.title, room - id_width)
+        return [*lead, (fit(task.id, id_width), "primary"), (title, "plain"), *tail]

@@ -15,6 +15,10 @@ from explorer.index.view import Gap, View
 from explorer.query.search import Search
 from explorer.source.files import LogFile
 
+START: Place = ("", False, -9)
+END: Place = ("\U0010ffff", True, 0)
+_MOST_UNFOLDED = 50
+
 
 class Request(NamedTuple):
     """What the timeline is to show."""
@@ -26,6 +30,9 @@ class Request(NamedTuple):
     revealed: frozenset[str] = frozenset()  # archives whose rows the user has asked for
     folds_noise: bool = True
     unfolded: tuple[tuple[Place, Place], ...] = ()
+
+    def unfolding(self, first: Place, last: Place) -> tuple[tuple[Place, Place], ...]:
+        return *self.unfolded[-_MOST_UNFOLDED:], (first, last)
 
     def shows(self, span: Span) -> bool:
         return not span.file.archived or span.file.name in self.revealed
@@ -88,6 +95,7 @@ class Timeline:
         self._places: list[Place] = []
         self._row_ends: list[int] = []
         self._event_ends: list[int] = []
+        self.hot_events = 0
         self._after_noise = False
         masks = {span: mask for span, mask in hits if mask}
         self._folds = request.folds_noise and not request.search
@@ -101,6 +109,7 @@ class Timeline:
             self._places.append(place)
             self._row_ends.append(len(self) + rows)
             self._event_ends.append(self.events + events)
+            self.hot_events += events * place[1]
         self._reusable = {}
 
     def __len__(self) -> int:
@@ -126,6 +135,7 @@ class Timeline:
         # An archive of another stream cannot hold a conversation's events.
         streams = {s.file.stream for s in masks if formats.named(s.part.dialect.name).self_contained}
         gaps, waiting, has_rows = list(view.gaps), Archives([], 0), False
+        lost: Gap | None = None  # the gaps since the last row, as one
         for file in view.listed:
             spans = shown[file.name].spans if file.name in shown else []
             is_hidden = file.archived and file.name not in request.revealed
@@ -139,22 +149,25 @@ class Timeline:
                     waiting.files.append(file)
                     waiting = Archives(waiting.files, total)
             for span in spans:
-                if not (mask := masks.get(span, 0)) or not (
-                    mask := mask & ~span.archived if is_hidden else mask
-                ):
+                while gaps and gaps[0].stream == file.stream and span.info.seq_range[:1] > [gaps[0].last_seq]:
+                    gap = gaps.pop(0)
+                    if has_rows or request.task is None:
+                        lost = (
+                            lost._replace(last_seq=gap.last_seq, events=lost.events + gap.events)
+                            if lost
+                            else gap
+                        )
+                mask = masks.get(span, 0)
+                if not (mask := mask & ~span.archived if mask and is_hidden else mask):
                     continue
                 place = file.segment, not file.archived, span.info.first_row
-                markers: list[Entry] = [waiting] if waiting.files else []
-                while gaps and gaps[0].stream == file.stream and span.info.seq_range[:1] > [gaps[0].last_seq]:
-                    markers += [gaps[0]] if has_rows or request.task is None else []
-                    del gaps[0]
-                for back, marker in enumerate(markers, -len(markers)):
-                    yield (*place[:2], place[2] + back), marker
-                    waiting, self._after_noise = Archives([], 0), False
+                if waiting.files or lost:
+                    yield from _markers(place, waiting, lost)
+                    waiting, lost, self._after_noise = Archives([], 0), None, False
                 has_rows = True
                 yield place, self._block(span, mask)
-        if waiting.files:
-            yield (view.listed[-1].segment + "~", True, 0), waiting
+        if waiting.files or lost:
+            yield from _markers((view.listed[-1].segment + "~", True, 0), waiting, lost)
 
     def _block(self, span: Span, mask: Mask) -> Block:
         block, before = self._reusable.get(span), self._after_noise
@@ -202,8 +215,17 @@ class Timeline:
         is_here = entry.events & upto & ~entry.span.rows_until(place, False)
         return max(min(before + (entry.rows & upto).bit_count() - bool(is_here), len(self) - 1), 0)
 
-    def holds(self, place: Place) -> bool:
-        return self.events_before((*place[:2], place[2] + 1)) > self.events_before(place)
+    def nearest_event(self, index: int, step: int) -> int:
+        """Past the markers at an end, if there is anything past them."""
+        rows = range(index, len(self) if step > 0 else -1, step) if self else ()
+        return next((row for row in rows if isinstance(self.at(row), Event)), index)
+
+    def end_of_run(self, index: int) -> Place:
+        """A place at or after the last event that a row stands for, and before any that comes later."""
+        if index + 1 < len(self):
+            return self.place_at(index + 1)
+        span = self.hits[-1][0]
+        return *self._places[-1][:2], span.info.first_row + span.info.rows - 1
 
     def events_before(self, place: Place) -> int:
         number = bisect_left(self._places, place) - 1
@@ -217,3 +239,10 @@ class Timeline:
         """How many events a row stands for."""
         after = self.events_before(self.place_at(index + 1)) if index + 1 < len(self) else self.events
         return after - self.events_before(self.place_at(index))
+
+
+def _markers(before: Place, archives: Archives, gap: Gap | None) -> Iterator[tuple[Place, Entry]]:
+    if archives.files:
+        yield (*before[:2], before[2] - 2), archives
+    if gap:
+        yield (*before[:2], before[2] - 1), gap

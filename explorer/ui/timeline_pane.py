@@ -1,5 +1,7 @@
 """The Timeline pane."""
 
+from collections.abc import Callable
+
 from explorer.formats.base import BLANK, DAMAGED, DEBUG, ERROR, INFO, NOISE, WARNING
 from explorer.index.view import Gap
 from explorer.text import duration_text, plural, size_text
@@ -21,6 +23,7 @@ _LEVELS = {
 }
 _LARGE = 20_000
 _LONG_WAIT = 600
+_LEAST_SUMMARY = 26
 
 
 class TimelinePane(ListPane):
@@ -32,6 +35,23 @@ class TimelinePane(ListPane):
         self.find: Find | None = None
         self.scan_state = ""  # "running", "stopped" or empty
         self.spans_days = False
+        self.when_scrolled_back: Callable[[], object] = lambda: None  # with the mouse
+        self._widest = (0, 0, 0)  # type, task and actor
+
+    def take(self, rows: dict[int, Row]) -> None:
+        """Columns are as wide as the longest value seen, so they hold still while the rows scroll."""
+        self.rows = rows
+        kind, task, actor = self._widest
+        for row in rows.values():
+            kind, task, actor = max(kind, len(row.type)), max(task, len(row.task)), max(actor, len(row.actor))
+        if (kind, task, actor) != self._widest:
+            self._widest = kind, task, actor
+            self.redraw()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.when_scrolled_back()
+
+    on_scroll_up = on_scroll_to = on_mouse_scroll_up  # the scrollbar
 
     def _marker(self, index: int) -> Archives | Gap | None:
         found = None if index in self.rows or not self.timeline else self.timeline.at(index)
@@ -45,8 +65,10 @@ class TimelinePane(ListPane):
             return self._event(row, width)
         marker = self._marker(index)
         if isinstance(marker, Gap):
-            seqs = f" (seq {marker.first_seq}–{marker.last_seq})" if width > 80 else ""
-            return [(f"╳╳ Gap: {plural(marker.events, 'event')} discarded{seqs}; no scan can fill it", "dim")]
+            lost = f"╳╳ Gap: {plural(marker.events, 'event')} discarded"
+            texts = [f"{lost} (seq {marker.first_seq}–{marker.last_seq}); no scan can fill it"]
+            texts += [f"{lost}; no scan can fill it", lost]
+            return [(next((text for text in texts if len(text) <= width), lost), "dim")]
         return self._archives(marker, width) if marker else [("  …", "faint")]
 
     def _archives(self, marker: Archives, width: int) -> list[Piece]:
@@ -65,12 +87,12 @@ class TimelinePane(ListPane):
             texts, key = [f"Scanning archived history: {amount} to go.", f"Scanning {count}."], "Esc: stop"
         elif self.scan_state == "stopped":
             texts, key = (
-                [f"Partial: scan stopped, {amount} not read.", f"Partial: {count} not read."],
+                [f"Partial: scan stopped, {amount} not read.", f"Partial: {count} not read.", "Partial."],
                 "a: go on",
             )
         else:
             lack = "not searched" if is_filtered and marker.events is None else "not in the index"
-            texts = [f"Archived history: {amount}, {lack}.", f"{amount}, {lack}.", f"{count} {lack}.", amount]
+            texts = [f"Archived history: {amount}, {lack}.", f"{amount}, {lack}.", f"{count} {lack}.", count]
             key = "a: slow scan"
         text = next((text for text in texts if len(text) + len(key) + 4 <= width), texts[-1])
         return [(f"░░ {text} ", "archive"), (key, "bold")]
@@ -78,34 +100,27 @@ class TimelinePane(ListPane):
     def _event(self, row: Row, width: int) -> list[Piece]:
         sign, type_ink, summary_ink = _LEVELS[row.mark]
         with_date = width >= 110 and self.spans_days
+        time = self.clock.text(row.seconds, "%m-%d %H:%M:%S" if with_date else "%H:%M:%S")
         pieces = [
             ("░" if row.archived else " ", "archive"),
-            (
-                self.clock.text(row.seconds, "%m-%d %H:%M:%S" if with_date else "%H:%M:%S").rjust(
-                    14 if with_date else 8
-                ),
-                "archive" if row.archived else "dim",
-            ),
+            (time.rjust(14 if with_date else 8), "archive" if row.archived else "dim"),
         ]
-        if width >= 64:
-            gap = (
-                ""
-                if row.gap is None
-                else "+-"[row.gap < 0] + duration_text(abs(row.gap))
-                if row.gap
-                else "+0"
-            )
-            pieces.append((f" {gap:>6}", "plain" if (row.gap or 0) >= _LONG_WAIT else "faint"))
-        kind = "not JSON" if row.mark == DAMAGED else row.type
-        pieces += [
-            (f" {sign} ", type_ink),
-            (fit(kind, 28 if width >= 125 else 22 if width >= 64 else 17) + " ", type_ink),
-        ]
+        if width >= 56:
+            pieces.append((f" {_gap_text(row.gap):>6}", "plain" if (row.gap or 0) >= _LONG_WAIT else "faint"))
+        pieces.append((f" {sign} ", type_ink))
+        kind, task, actor = self._widest
+        kind = min(kind, 28 if width >= 125 else 22 if width >= 64 else 18)
+        if width - width_of(pieces) - kind < 8:
+            return [*pieces, (row.type, type_ink)]
+        pieces.append((fit(row.type, kind) + " ", type_ink))
+        # The task and the actor are shown while the summary keeps its room.
         is_all = bool(self.timeline and self.timeline.request.task is None)
-        if is_all and width >= 84:
-            pieces.append((fit(row.task, 10) + " ", "accent"))
-        if width >= 92 + 22 * is_all:
-            pieces.append((fit(row.actor, 16 if width >= 125 else 11) + " ", "dim"))
+        for text, cells, ink in (
+            (row.task, min(task, 10) * is_all, "accent"),
+            (row.actor, min(actor, 16 if width >= 125 else 11), "dim"),
+        ):
+            if cells and width - width_of(pieces) - cells > _LEAST_SUMMARY:
+                pieces.append((fit(text, cells) + " ", ink))
         if row.events > 1:
             pieces.append((f"×{row.events:,} ", "accent"))
         if row.uncommitted:
@@ -116,3 +131,9 @@ class TimelinePane(ListPane):
             *marked(fit(row.summary, width - width_of(pieces + size)), summary_ink, self.find),
             *size,
         ]
+
+
+def _gap_text(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return "+-"[seconds < 0] + duration_text(abs(seconds)) if seconds else "+0"

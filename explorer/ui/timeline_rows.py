@@ -54,7 +54,7 @@ def load_rows(
                 seconds,
                 None if seconds is None or last_time is None else seconds - last_time,
                 mark,
-                event.type,
+                type_text(event),
                 event.actor or "",
                 ",".join(event.tasks[:2]) if timeline.request.task is None else "",
                 _summary(event, find),
@@ -65,6 +65,10 @@ def load_rows(
             )
         last_time = seconds
     return rows
+
+
+def type_text(event: Event) -> str:
+    return "not JSON" if event.damaged else event.type[:60]
 
 
 def _summary(event: Event, find: Find | None) -> str:

@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.cells import chop_cells
 from textual.binding import Binding, BindingType
 
 from explorer.tasks import report
 from explorer.tasks.trace import ATTEMPT, CAUSE, FAILURE, RECOVERY, Step, Trace
-from explorer.text import plural, visible
+from explorer.text import plural
 from explorer.ui.dialogs import Dialog, Lines
-from explorer.ui.ink import Piece
+from explorer.ui.ink import Piece, width_of, wrapped
 from explorer.ui.task_pane import SIGNS
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ class TracePane(Lines):
 
     def __init__(self, app: "Explorer") -> None:
         super().__init__()
-        self._clock = app.timeline.clock
+        self._clock = app.clock
         self.rows: list[tuple[Step | None, list[Piece] | None]] = []
         self.first_unrecovered: Step | None = None
 
@@ -33,16 +32,17 @@ class TracePane(Lines):
         if pieces is not None or step is None:
             return pieces or []
         notes = ", ".join(report.remarks(step, self.first_unrecovered))
-        return [
-            (
-                f"{' ' if step.role == ATTEMPT else '   '}{report.SIGNS[step.role]} {report.label(step)}",
-                _INKS[step.role],
-            ),
-            (f"  {self._clock.text(step.seconds, '%m-%d %H:%M:%S')}  ", "dim"),
-            (step.type, "primary"),
-            (f"  {notes}" if notes else "", "error" if step is self.first_unrecovered else "accent"),
-            ("  ░ archived" * step.event.span.file.archived, "archive"),
-        ]
+        indent = " " if step.role == ATTEMPT else "   "
+        role = f"{indent}{report.SIGNS[step.role]} {report.label(step)}", _INKS[step.role]
+        kind = f"  {step.type}", "primary"
+        remarks = f"  {notes}" if notes else "", "error" if step is self.first_unrecovered else "accent"
+        archived = "  ░ archived" * step.event.span.file.archived, "archive"
+        # The remarks say most, so the time gives way to them, and then the type.
+        for pattern in ("%m-%d %H:%M:%S", "%H:%M:%S", ""):
+            time = pattern and f"  {self._clock.text(step.seconds, pattern)}"
+            if width_of(line := [role, (time, "dim"), kind, remarks, archived]) <= width:
+                return line
+        return [role, remarks, archived, kind]
 
 
 class TraceDialog(Dialog):
@@ -64,14 +64,13 @@ class TraceDialog(Dialog):
 
     def _lay_out(self) -> None:
         trace, pane = self.trace, self._lines
-        width = max(min(self.app.size.width * 9 // 10, 150) - _INDENT - 6, 20)
+        width = self.text_width - _INDENT
         chosen = pane.rows[pane.cursor][0] if pane.rows else None
         pane.first_unrecovered = first = trace.first_unrecovered
         sign, ink = SIGNS[trace.task.status]
         rows = pane.rows = [(None, [(f" {sign} ", ink), (trace.task.title or trace.task.id, "bold")])]
-        rows.append(
-            (None, [(f"   {report.headline(trace)} · times {self._explorer.timeline.clock.label}", "dim")])
-        )
+        headline = f"{report.headline(trace)} · times {self._explorer.clock.label}"
+        rows += ((None, [(f"   {line}", "dim")]) for line in wrapped(headline, width + 3))
         if trace.unread_archives:
             lack = f" ░░ Partial: {plural(trace.unread_archives, 'archive')} not read. "
             rows.append((None, [(lack, "archive"), ("a: slow scan", "bold")]))
@@ -80,7 +79,7 @@ class TraceDialog(Dialog):
             if step.role == ATTEMPT or not number:
                 rows.append((None, []))
             rows.append((step, None))
-            lines = (part for line in step.words.splitlines() for part in _wrapped(visible(line), width))
+            lines = (part for line in step.words.splitlines() for part in wrapped(line, width))
             rows += (
                 (step, [(" " * _INDENT + line, "dim" if step.role == ATTEMPT else "plain")]) for line in lines
             )
@@ -88,7 +87,9 @@ class TraceDialog(Dialog):
         failure = first or next(iter(trace.failures), None)
         chosen = chosen or (failure and (failure.reason or failure)) or next(iter(steps), None)
         pane.styles.height = min(len(rows) + 3, self.app.size.height * 9 // 10)
-        pane.set_rows(len(rows), next((n for n, (step, _) in enumerate(rows) if step is chosen), 0))
+        cursor = next((n for n, (step, _) in enumerate(rows) if step is chosen), 0) if chosen else 0
+        pane.set_rows(len(rows), cursor)
+        self.call_after_refresh(pane.move_to_middle)
 
     def _jump(self) -> None:
         if step := self._lines.rows[self.pane.cursor][0]:
@@ -110,11 +111,3 @@ class TraceDialog(Dialog):
 
     def action_save(self) -> None:
         self._explorer.taking.ask_path(self._explorer.taking.trace_item(self.trace))
-
-
-def _wrapped(line: str, width: int) -> list[str]:
-    if line.isascii():
-        from textwrap import wrap
-
-        return [line] if len(line) <= width else wrap(line, width)
-    return chop_cells(line, width)

@@ -34,18 +34,21 @@ class BodyView(ScrollView, can_focus=True, inherit_bindings=False):
     DEFAULT_CSS = theme.CSS
     COMPONENT_CLASSES: ClassVar[set[str]] = theme.COMPONENTS
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "move(-1)", "Previous line", show=False),
-        Binding("down,j", "move(1)", "Next line", show=False),
-        Binding("pageup", "page(-1)", "Page up", show=False),
-        Binding("pagedown", "page(1)", "Page down", show=False),
-        Binding("home,g", "first", "First line", show=False),
-        Binding("end,G", "last", "Last line", show=False),
-        Binding("left,h", "fold", "Fold, or go to the parent", show=False),
-        Binding("right,l", "unfold", "Unfold", show=False),
-        Binding("space", "toggle_fold", "Fold or unfold", show=False),
-        Binding("enter", "choose", "Fold or unfold, or follow an id", show=False),
-        Binding("plus", "set_all_open(True)", "Unfold all", show=False),
-        Binding("minus", "set_all_open(False)", "Fold all", show=False),
+        Binding(key, action, show=False, priority=True)
+        for key, action in (
+            ("up,k", "move(-1)"),
+            ("down,j", "move(1)"),
+            ("pageup,ctrl+u", "page(-1)"),
+            ("pagedown,ctrl+d", "page(1)"),
+            ("home,g", "first"),
+            ("end,G", "last"),
+            ("left,h", "fold"),
+            ("right,l", "unfold"),
+            ("space", "toggle_fold"),
+            ("enter", "choose"),
+            ("plus", "set_all_open(True)"),
+            ("minus", "set_all_open(False)"),
+        )
     ]
 
     class Moved(Message):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from explorer.ui.app import Explorer
 
 _HINTS = {
-    False: 'level:error type:Commit* -actor:x since:2h a.b=1 "text" /regex/ OR · Tab completes',
-    True: "status:failed errors>0 is:stuck text in the id or title, or any event term · Tab completes",
+    False: 'Shift+Tab: filter tasks · level:error type:Commit* since:2h "text" /regex/ a.b=1 -actor:x OR',
+    True: "Shift+Tab: filter events · status:failed errors>0 is:stuck, title text, or any event term",
 }
 _MOST_OPTIONS = 200
 _MOST_COUNTS = 5000
@@ -34,11 +34,14 @@ class Filtering(Control):
         super().__init__(app)
         self._histories: dict[bool, list[str]] = {False: [], True: []}
         self._values: dict[str, list[str]] = {}
+        self._lane = app.new_lane(follows_view=True)
 
     def ask(self) -> None:
+        self._ask(self.app.focused_pane == "tasks")
+
+    def _ask(self, on_tasks: bool) -> None:
         from explorer.ui.prompt import Prompt
 
-        on_tasks = self.app.focused_pane == "tasks" and self.app.timeline.request.task is not None
         current = self.app.tasks.query if on_tasks else self.app.timeline.request.query
 
         def accept(query: str) -> Callable[[], None]:
@@ -47,10 +50,11 @@ class Filtering(Control):
 
         label, history = "filter tasks" if on_tasks else "filter events", self._histories[on_tasks]
         complete = partial(self._complete, on_tasks)
-        self.app.push_screen(
-            Prompt(label, _HINTS[on_tasks], accept, current and current + " ", history, complete)
+        switch = partial(self._ask, not on_tasks)
+        self.app.open_dialog(
+            Prompt(label, _HINTS[on_tasks], accept, current and current + " ", history, complete, switch)
         )
-        self.errand(self._gather_values, self._values.update)
+        self._lane.submit(self._gather_values, self._values.update)
 
     def _gather_values(self, monitor: Monitor) -> dict[str, list[str]]:
         """Every type, actor and category, and the other keys of the newest events."""
@@ -86,7 +90,7 @@ class Filtering(Control):
         self.app.timeline.set_filter(
             f"({query}) {term}" if isinstance(parse(query), Either) else f"{query} {term}".strip()
         )
-        self.app.timeline.pane.focus()
+        self.app.panes.go_to(self.app.timeline.pane)
 
     def on_value(self) -> None:
         selection = self.app.record.pane.selected()
@@ -106,7 +110,7 @@ class Filtering(Control):
         selection = self.app.record.pane.selected()
         if selection and selection.path and not selection.embedded:
             keys.insert(0 if self.app.focused_pane == "record" else len(keys), path_text(selection.path))
-        self.app.push_screen(
+        self.app.open_dialog(
             Menu(
                 "Count the timeline's events by", [Choice(key, "", partial(self._count, key)) for key in keys]
             )
@@ -141,7 +145,7 @@ class Filtering(Control):
                 + f", the {len(counts):,} commonest" * (total > len(counts))
             ]
             facts += [f"{plural(len(timeline.left_out), 'archive')} left out"] * bool(timeline.left_out)
-            self.app.push_screen(Menu(" · ".join(facts), choices, "Enter filters on it · Esc close"))
+            self.app.open_dialog(Menu(" · ".join(facts), choices, "Enter filters on it · Esc close"))
 
         self.errand(work, show)
 
@@ -161,7 +165,7 @@ class Filtering(Control):
             Choice("problem", problem, partial(self.app.say, problem, "error")) for problem in problems
         ]
         if choices:
-            self.app.push_screen(Menu("Lines that are not events", choices))
+            self.app.open_dialog(Menu("Lines that are not events", choices))
         else:
             self.app.say("Every line read so far is a committed event")
 

@@ -14,10 +14,10 @@ from explorer.progress import Monitor, Progress
 from explorer.query.parser import parse
 from explorer.query.patterns import finder, without_anchors
 from explorer.query.search import Search
-from explorer.query.terms import Between, BodyTerm, Key, Node, Regex, Text
+from explorer.query.terms import BodyTerm, Key, Node, Regex, Text
 from explorer.text import plural
 from explorer.ui.control import Control
-from explorer.ui.control.timeline import START
+from explorer.ui.timeline_model import START
 
 if TYPE_CHECKING:
     from explorer.ui.app import Explorer
@@ -36,7 +36,7 @@ class Finding(Control):
 
         where = "this record" if self.app.focused_pane == "record" else "timeline"
         hint = "text or /regex/; caseless unless it has a capital · n and N repeat · ↑ history"
-        self.app.push_screen(Prompt(f"search {where}", hint, self._accept, history=self._history))
+        self.app.open_dialog(Prompt(f"search {where}", hint, self._accept, history=self._history))
 
     def _accept(self, text: str) -> Callable[[], None]:
         node = parse(text) if re.fullmatch(r"/(\\.|[^/\\])+/", text) else None
@@ -79,23 +79,6 @@ class Finding(Control):
     def go_to_first(self, node: Node) -> None:
         self._go(self.log.search(node), "such event", False, True, START)
 
-    def go_to_bar(self, number: int, step: int = 1) -> None:
-        activity = self.app.timeline.histogram.activity
-        numbers = range(number, len(activity.events) if step > 0 else -1, step)
-        if (
-            found := next((n for n in numbers if 0 <= n < len(activity.events) and activity.events[n]), None)
-        ) is not None:
-            self.go_to_first(Between("time", *activity.bounds(found)))
-
-    def later(self, step: int = 1) -> None:
-        histogram = self.app.timeline.histogram
-        self.go_to_bar(
-            0 if histogram.selected is None else histogram.activity.bin_of(histogram.selected) + step, step
-        )
-
-    def earlier(self) -> None:
-        self.later(-1)
-
     def _go(
         self, search: Search, noun: str, backwards: bool, inclusive: bool = False, start: Place | None = None
     ) -> None:
@@ -124,7 +107,7 @@ class Finding(Control):
                 self.app.say(f"Went round to the {'last' if backwards else 'first'} {noun}{note}")
             self.app.timeline.go_to(event.place)
             if self.app.focused_pane == "tasks":
-                self.app.timeline.pane.focus()
+                self.app.panes.go_to(self.app.timeline.pane)
 
         self.errand(work, done)
 

@@ -13,8 +13,8 @@ from explorer.query.values import time_span
 from explorer.text import one_line, plural
 from explorer.ui.body import Selection
 from explorer.ui.control import Control
-from explorer.ui.control.timeline import START
 from explorer.ui.dialogs import Choice, Menu
+from explorer.ui.timeline_model import START
 
 if TYPE_CHECKING:
     from explorer.query.related import Link
@@ -51,11 +51,10 @@ class Moving(Control):
 
     def _show(self, stop: Stop) -> None:
         timeline = self.app.timeline
-        unfolded = (*timeline.request.unfolded[-50:], (stop.place, stop.place))
+        unfolded = timeline.request.unfolding(stop.place, stop.place)
         timeline.set_filter(stop.query, stop.place, task=stop.task, unfolded=unfolded)
         self.app.tasks.point_at(stop.task)
-        self.app.record.restore()
-        timeline.pane.focus()
+        self.app.panes.go_to(timeline.pane)
 
     def show_event(self, event: Event, task: str | None = None) -> None:
         """In `task` or the current one, if that has it; else in its own."""
@@ -88,7 +87,7 @@ class Moving(Control):
         from explorer.ui.prompt import Prompt
 
         hint = "an event or task id, FILE:LINE, a sequence number or a time · pasting an id jumps too"
-        self.app.push_screen(
+        self.app.open_dialog(
             Prompt("jump to", hint, lambda text: partial(self.jump, text), history=self._history)
         )
 
@@ -117,7 +116,10 @@ class Moving(Control):
                 )
 
         def look(monitor: Monitor) -> Event | None:
-            if not (event := self.log.get(name)) and not _start_named(name):
+            event, start = self.log.get(name), _start_named(name)
+            if not event and start and start.column == "seq":
+                event = next(iter(self.log.events(f"seq:{int(name)}")), None)
+            elif not event and not start:
                 self.log.history.scan(monitor, in_steps=True)
                 event = self.log.get(name)
                 self.app.tasks.known = self.log.board.tasks(self.log.view, monitor)
@@ -138,7 +140,7 @@ class Moving(Control):
             self.show_event(event)
         elif unread := len(self.log.view.unscanned):
             choice = Choice(f"Look in {plural(unread, 'archive')}", "a slow scan", partial(self.jump, name))
-            self.app.push_screen(Menu(f"No hot event has the id {one_line(name, 50)}", [choice]))
+            self.app.open_dialog(Menu(f"No hot event has the id {one_line(name, 50)}", [choice]))
         else:
             self.app.say("That is no event's or task's id")
 
@@ -155,7 +157,7 @@ class Moving(Control):
                 for link in links
             ]
             if choices:
-                self.app.push_screen(Menu("Go to", choices, "Enter go · b comes back · Esc close"))
+                self.app.open_dialog(Menu("Go to", choices, "Enter go · b comes back · Esc close"))
             else:
                 self.app.say("This event has no links")
 

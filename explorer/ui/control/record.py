@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.errors import EvexError
 from explorer.index.event import Event
-from explorer.progress import Monitor
 from explorer.text import size_text
 from explorer.ui.body import BodyView
 from explorer.ui.control import Control
 from explorer.ui.ink import caption, set_captions
+from explorer.ui.timeline_rows import type_text
 
 if TYPE_CHECKING:
     from explorer.ui.app import Explorer
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Shown(NamedTuple):
     event: Event
+    digest: int
     raw: bytes
     is_json: bool
     first_keys: tuple[str, ...]
@@ -30,7 +31,7 @@ class RecordControl(Control):
         self.pane = BodyView(id="record")
         self.shown: Shown | None = None
         self._wanted: object = ()
-        self._lane = app.new_lane()
+        self._lane = app.new_lane(follows_view=True)
 
     def show(self, event: Event | None) -> None:
         wanted = event and (event.place, event.span.info.id)
@@ -44,7 +45,7 @@ class RecordControl(Control):
             self.describe()
         else:
             last = self.shown
-            self._lane.submit(lambda monitor: _read(event, last, monitor), self._show)
+            self._lane.submit(lambda _: _read(event, last), self._show)
 
     def _show(self, shown: Shown) -> None:
         self.shown = shown
@@ -58,7 +59,7 @@ class RecordControl(Control):
         if (shown := self.shown) is None:
             set_captions(self.pane, caption("Event"), caption())
             return
-        clock = self.app.timeline.clock
+        clock = self.app.clock
         time = (
             clock.text(shown.seconds, f"%Y-%m-%d %H:%M:%S {clock.label}")
             if self.pane.size.width > 100
@@ -75,24 +76,10 @@ class RecordControl(Control):
         self.pane.toggle_raw()
         self.describe()
 
-    def toggle_maximised(self) -> None:
-        if not self.restore():
-            for pane in self.app.panes.children:
-                pane.display = pane.id == self.app.focused_pane
-            self.app.panes.add_class("-maximised")
 
-    def restore(self) -> bool:
-        was_maximised = self.app.panes.has_class("-maximised")
-        if was_maximised:
-            self.app.panes.remove_class("-maximised")
-            for pane in self.app.panes.children:
-                pane.display = True
-        return was_maximised
-
-
-def _read(event: Event, last: Shown | None, monitor: Monitor) -> Shown:
+def _read(event: Event, last: Shown | None) -> Shown:
     facts = [
-        "not JSON" if event.damaged else event.type[:60],
+        type_text(event),
         "uncommitted" * event.uncommitted,
         "archived" * event.archived,
         "" if event.seq is None else f"seq {event.seq}",
@@ -101,9 +88,11 @@ def _read(event: Event, last: Shown | None, monitor: Monitor) -> Shown:
     ]
     try:
         raw, fault = (
-            last.raw if last and not last.fault and last.event.digest == event.digest else event.raw,
+            last.raw if last and not last.fault and last.digest == event.digest else event.raw,
             "",
         )
     except EvexError as error:
         raw, fault = b"", str(error)
-    return Shown(event, raw, not event.damaged, event.format.telling_keys, facts, event.seconds, fault)
+    return Shown(
+        event, event.digest, raw, not event.damaged, event.format.telling_keys, facts, event.seconds, fault
+    )

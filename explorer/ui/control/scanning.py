@@ -17,8 +17,9 @@ class Scanning(Control):
         self._lane = app.new_lane()
 
     @property
-    def was_stopped(self) -> bool:
-        return self.app.timeline.pane.scan_state == "stopped"
+    def is_partial(self) -> bool:
+        """Whether a scan has ended short of the whole history."""
+        return self.app.timeline.pane.scan_state == "stopped" and bool(self.app.timeline.totals.unscanned)
 
     def start(self, then: Callable[[], object] = lambda: None) -> None:
         view, timeline = self.log.view, self.app.timeline
@@ -36,7 +37,7 @@ class Scanning(Control):
                 raise
 
         def done(_: None) -> None:
-            self._set_state("")
+            self._set_state("stopped" if self.log.view.unscanned else "")
             for fault in self.log.view.faults[:3]:
                 self.app.say(f"Partial: {fault}", "error")
             then()
@@ -59,4 +60,5 @@ class Scanning(Control):
     def _set_state(self, state: str) -> None:
         self.app.timeline.pane.scan_state = state
         self.app.timeline.pane.redraw()
+        self.app.timeline.describe()
         self.app.update_bars()

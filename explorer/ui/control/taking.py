@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -57,7 +58,7 @@ class Taking(Control):
             for key, (item, detail) in self._items().items()
         ]
         if choices:
-            self.app.push_screen(Menu("Copy", choices))
+            self.app.open_dialog(Menu("Copy", choices))
         else:
             self.app.say("Select an event first")
 
@@ -92,7 +93,7 @@ class Taking(Control):
             for key, (item, detail) in items.items()
         ]
         save_trace = partial(self.app.tracing.with_trace, lambda trace: self.ask_path(self.trace_item(trace)))
-        self.app.push_screen(
+        self.app.open_dialog(
             Menu("Save to a file", [*choices, Choice("the failure trace", "as Markdown", save_trace, "w")])
         )
 
@@ -109,7 +110,7 @@ class Taking(Control):
             if self.log.origin.contains(os.path.abspath(item.file_name))
             else item.file_name
         )
-        self.app.push_screen(Prompt(f"save {item.noun} as", "Enter saves · Esc cancels", accept, name))
+        self.app.open_dialog(Prompt(f"save {item.noun} as", "Enter saves · Esc cancels", accept, name))
 
     def _save(self, item: Item, path: str, may_replace: bool) -> None:
         def work(monitor: Monitor) -> int | None:
@@ -125,10 +126,10 @@ class Taking(Control):
                 Choice("Choose another name", "", partial(self.ask_path, item), "n"),
                 Choice("Overwrite it", "", partial(self._save, item, path, True), "o"),
             ]
-            self.app.push_screen(Menu(f"{path} exists", choices))
+            self.app.open_dialog(Menu(f"{path} exists", choices))
 
-        # In a lane of its own, so that the next key does not cancel it.
-        self.app.exports.submit(work, done)
+        # In a lane of its own, so that neither the next key nor the next export cancels it.
+        self.app.exports.submit(work, done, urgent=False)
 
     def page(self) -> None:
         self._open_with(os.environ.get("PAGER") or "less")
@@ -164,11 +165,14 @@ class Taking(Control):
 
     def _run(self, program: str, path: str) -> None:
         import shlex
+        import signal
         import subprocess
 
         from textual.app import SuspendNotSupported
 
         fault: Exception | None = None
+        # Ctrl+C is meant for the pager, which shares our terminal.
+        handler = signal.signal(signal.SIGINT, lambda *_: None)
         try:
             with self.app.suspend():
                 try:
@@ -177,7 +181,9 @@ class Taking(Control):
                     fault = error
         except SuspendNotSupported as error:
             fault = error
-        os.unlink(path)
+        signal.signal(signal.SIGINT, handler)
+        with suppress(OSError):
+            os.unlink(path)
         if fault:
             self.app.say(f"Cannot run {program}: {fault}", "error")
 

@@ -8,7 +8,7 @@ from explorer.progress import Monitor
 from explorer.tasks.task import STUCK, Task
 from explorer.text import plural
 from explorer.ui.control import Control
-from explorer.ui.ink import caption, set_captions
+from explorer.ui.ink import caption, first_that_fits, set_captions
 from explorer.ui.task_model import SORTS, TaskList
 from explorer.ui.task_pane import TaskPane
 
@@ -22,16 +22,16 @@ class TaskControl(Control):
         super().__init__(app)
         self.pane = TaskPane()
         self.pane.when_moved = self._moved
-        self.pane.when_chosen = lambda: app.timeline.pane.focus()
+        self.pane.when_chosen = lambda: app.panes.go_to(app.timeline.pane)
+        self.pane.when_resized = self.describe
         self.known: Mapping[str, Task] = {}  # as they are now, unfiltered
         self.sort, self.query, self.only_stuck = next(iter(SORTS)), "", False
         self.past: Event | None = None
         self._past_tasks: tuple[object, Mapping[str, Task]] = (None, {})
         self._past_seconds: float | None = None
         self._filter: TaskFilter | None = None
-        self._listed: tuple[object, object, TaskList] | None = (
-            None  # the last list, and what it was made from
-        )
+        # The last list, and what it was made from.
+        self._listed: tuple[object, object, TaskList] | None = None
         self._selects_first = False
         self._lane = app.new_lane(0.1)
 
@@ -61,7 +61,7 @@ class TaskControl(Control):
         self.known, pane.tasks = result
         cursor = pane.row_of(self.app.timeline.request.task)
         if self._selects_first and not cursor:
-            cursor = 1
+            cursor = pane.row_of(pane.tasks.first)
         pane.set_rows(len(pane.tasks.tasks) + 1, cursor, cursor - offset if pane.top else None)
         if self._selects_first:
             self._selects_first = False
@@ -75,16 +75,15 @@ class TaskControl(Control):
         count = f"{len(tasks.tasks):,} of {tasks.total:,}" if is_narrowed else f"{tasks.total:,}"
         title = caption(
             f"{'Past' if self.past else 'Stuck' if self.only_stuck else 'Tasks'} {count}",
-            f"at {self.app.timeline.clock.text(self._past_seconds) or 'the event'}" if self.past else "",
-            self.query[:40],
+            f"at {self.app.clock.text(self._past_seconds) or 'the event'}" if self.past else "",
+            self.query and f"filter: {self.query[:40]}",
             f"{tasks.failed:,} failed" if tasks.failed else "",
             f"by {self.sort}" if self.sort != next(iter(SORTS)) else "",
         )
-        unread = plural(totals.unscanned, "archive")
-        notes = [f"░ {unread} not in the index: a scans", f"░ {unread} unread: a"]
-        set_captions(
-            pane, title, caption(notes[len(notes[0]) + 4 > pane.size.width] if totals.unscanned else "")
-        )
+        archives = plural(totals.hidden_archives, "archive")
+        notes = [" not in the index · a: slow scan", " not in the index · a: scan", " · a: scan", ""]
+        marker = first_that_fits(pane.size.width - 4, *(caption(f"░ {archives}{note}") for note in notes))
+        set_captions(pane, title, marker if totals.hidden_archives else caption())
         pane.empty_text = (
             ()
             if tasks.tasks
@@ -133,6 +132,8 @@ class TaskControl(Control):
         self.reload()
 
     def toggle_past(self) -> None:
-        if event := self.selected_event():
-            self.past = None if self.past and self.past.place == event.place else event
-            self.reload()
+        if self.past:
+            self.past = None
+        else:
+            self.past = self.selected_event()
+        self.reload()

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from explorer.errors import EvexError
 from explorer.progress import Monitor
+from explorer.tasks.task import STUCK
 from explorer.ui.control import Control
+from explorer.ui.task_model import SORTS
 
 if TYPE_CHECKING:
     from explorer.tasks.trace import Trace
@@ -15,21 +17,25 @@ class Tracing(Control):
     def why(self) -> None:
         from explorer.ui.trace_dialog import TraceDialog
 
-        self.with_trace(lambda trace: self.app.push_screen(TraceDialog(self.app, trace)))
+        self.with_trace(lambda trace: self.app.open_dialog(TraceDialog(self.app, trace)))
 
     def with_trace(self, use: "Callable[[Trace], object]", task_id: str | None = None) -> None:
-        """For the selected task; under All events, for the selected event's or the first that failed."""
+        """For the selected task; under All events, for the selected event's or the last to fail."""
         from explorer.tasks.trace import trace
 
-        event, listed = self.app.timeline.event, self.app.tasks.pane.tasks.tasks
+        event, selected = self.app.timeline.event, self.app.timeline.request.task
         in_timeline = self.app.focused_pane != "tasks"
 
         def work(monitor: Monitor) -> "Trace":
             view = self.log.view
             tasks = self.log.board.tasks(view, monitor)
-            names = [task_id, self.app.timeline.request.task, *(event.tasks if event and in_timeline else ())]
-            names += [] if in_timeline else [task.id for task in listed if task.status == "failed"][:1]
-            if (task := next((tasks[name] for name in names if name in tasks), None)) is None:
+            names = [task_id, selected, *(event.tasks if event and in_timeline else ())]
+            task = next((tasks[name] for name in names if name in tasks), None)
+            if task is None and not in_timeline:
+                task = min(
+                    (t for t in tasks.values() if t.status in STUCK), key=SORTS["status"], default=None
+                )
+            if task is None:
                 raise EvexError("Select a task, or one of its events, first")
             return trace(view, task, monitor)
 
