@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 
 from explorer.archive import Catalogue
 from explorer.errors import EvexError
@@ -35,9 +35,9 @@ class History:
         for name in folder.names():
             if ".db" in name and name.removesuffix("-journal") not in names:
                 folder.remove(name)
-        sections = Lru(SECTION_CACHE_BYTES)
+        self.sections = Lru(SECTION_CACHE_BYTES)
         self.hot, archived = (
-            Indexer(Shelf(Store(folder, name), sections), options, parallel_from) for name in names
+            Indexer(Shelf(Store(folder, name), self.sections), options, parallel_from) for name in names
         )
         self.catalogue = Catalogue(archived)
         self.bodies = Bodies(self._relocate)
@@ -78,6 +78,8 @@ class History:
     def _look(self, monitor: Monitor, in_steps: bool, written: Set[str] | None) -> bool:
         listed, faults = self._listed
         if not (written and (listed := restamped(listed, written))):
+            if self.origin.is_spooled:
+                self.folder.create()  # it may have been deleted
             listed, faults = self.origin.list_files()
         plans, happened = self.hot.survey([file for file in listed if not file.archived])
         archives = [file for file in listed if file.archived]
@@ -88,12 +90,16 @@ class History:
             # At once, so that a segment's tasks do not vanish when it is archived.
             steady = self.catalogue.scan(arrived, monitor, lambda: None)
 
+        def settle() -> None:
+            with self._publisher:  # a scan may be publishing, and must see both or neither
+                self._listed, self._hot_files = (listed, faults), dict(self.hot.files)
+
         def step() -> None:
-            self._listed, self._hot_files = (listed, faults), dict(self.hot.files)
+            settle()
             self._publish()
 
         steady &= self.hot.read(plans, "Indexing", monitor, _paced(step) if in_steps else lambda: None)
-        self._listed, self._hot_files = (listed, faults), dict(self.hot.files)
+        settle()
         for notice in _notices(happened, archives):
             self.on_notice(notice)
         return steady
@@ -127,8 +133,8 @@ class History:
     def hot_view(self) -> View:
         return View(self._listed[0], self._hot_files, self.bodies)
 
-    def distrust(self, name: str) -> None:
-        (self.catalogue.indexer if name in self.catalogue.files else self.hot).distrust(name)
+    def distrust(self, name: str, what: str = "rewritten") -> None:
+        (self.catalogue.indexer if name in self.catalogue.files else self.hot).distrust(name, what)
 
     def _publish(self) -> None:
         with self._publisher:
@@ -138,23 +144,27 @@ class History:
                 self.view = view
                 self.on_view(view)
 
-    def _relocate(self, file: LogFile, digest: int) -> tuple[Part, int] | None:
-        if file.archived and self.hot_only:
-            return None
-        for attempt in range(2):
+    def _relocate(self, file: LogFile, digest: int) -> Iterator[tuple[Part, int]]:
+        """Cheapest first, since every row of a held selection may come this way."""
+        yield from self._places(file, digest)
+        self.refresh()
+        yield from self._places(file, digest)
+        if any(part.file.name == file.name for part, _ in self._places(file, digest)):
+            self.distrust(file.name)  # the index has it where it is not
             self.refresh()
-            nearby = [span for span in self.view.spans if span.file.stream == file.stream]
-            for span in sorted(nearby, key=lambda span: span.file.segment != file.segment):
-                if rows := span.part.rows_holding("hashes", digest):
-                    if attempt or span.file.name != file.name or span.part.file.stamp[1] != file.stamp[1]:
-                        return span.part, rows[0]
-                    self.distrust(file.name)  # the index still has it in the file that failed
-                    break
-            else:
-                return None
-        return None
+            yield from self._places(file, digest)
+
+    def _places(self, file: LogFile, digest: int) -> Iterator[tuple[Part, int]]:
+        nearby = [span for span in self.view.spans if span.file.stream == file.stream]
+        for span in sorted(nearby, key=lambda span: span.file.segment != file.segment):
+            if rows := span.part.rows_holding("hashes", digest):
+                yield span.part, rows[0]
 
     def close(self) -> None:
+        self.origin.close()
+        self.close_caches()
+
+    def close_caches(self) -> None:
         self.bodies.close()
         self.hot.shelf.store.close()
         self.catalogue.indexer.shelf.store.close()

@@ -21,6 +21,11 @@ class Lru:
         except KeyError:
             return None
 
+    def clear(self) -> None:
+        with self._lock:
+            self._items.clear()
+            self.weight = 0
+
     def put(self, key: Hashable, value: Any, weight: int) -> None:
         if weight > self.capacity:
             return

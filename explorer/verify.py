@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from explorer import workers
 from explorer.errors import LogChangedError
 from explorer.formats.base import NO_SEQ
+from explorer.formats.links import Links
 from explorer.formats.record import read_record
 from explorer.history import History
+from explorer.index.build import link_sections
 from explorer.index.dialect import Dialect
-from explorer.index.indexed import IndexedFile
+from explorer.index.indexed import IndexedFile, Part
 from explorer.index.masks import flags_of, rows_of
 from explorer.index.merge import merged
 from explorer.index.part import SECTIONS, decode, section_key
@@ -39,13 +41,14 @@ class Verdict(NamedTuple):
 
 
 def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
+    history.refresh(monitor)
     history.scan(monitor)
+    history.sections.clear()  # so that it is the store that is checked
     view, differences = history.view, []
     with ExitStack() as stack:
         folder = stack.enter_context(closing(CacheFolder(history.origin.paths, lasting=False)))
-        replay = stack.enter_context(
-            closing(History(history.origin, folder, history.options, history.hot_only, history.parallel_from))
-        )
+        replay = History(history.origin, folder, history.options, history.hot_only, history.parallel_from)
+        stack.callback(replay.close_caches)
         replay.read_exactly(view.listed, monitor)
         fresh = {shown.indexed.file.name: shown.indexed for shown in replay.view.files + replay.view.not_json}
         for shown in view.files + view.not_json:
@@ -54,10 +57,11 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
                 raise LogChangedError(file.name)
             if what := _difference(shown.indexed, fresh[file.name]):
                 differences.append(f"{'catalogue' if file.archived else 'index'} of {file.name}: {what}")
-                history.distrust(file.name)
-        names = [name for name in board.saved.names() if not history.hot_only or "hot" in name]
+                history.distrust(file.name, "wrongly indexed")
+        hot = board.saved.names("hot")
+        names = hot if history.hot_only else board.saved.names()
         for name in names:
-            if what := _snapshot_difference(board, name, replay.hot_view() if "hot" in name else replay.view):
+            if what := _snapshot_difference(board, name, replay.hot_view() if name in hot else replay.view):
                 differences.append(f"{name}: {what}")
                 board.saved.remove(name)
         health = _health(replay.view, history.parallel_from, monitor)
@@ -65,6 +69,7 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
     if differences:
         history.refresh(monitor)
         history.scan(monitor)
+        history.sections.clear()  # a rebuilt part has the id of the wrong one
         board.reset()
         board.update(history.view, monitor)
     return Verdict(events, len(names), differences, *health)
@@ -78,6 +83,8 @@ def _difference(saved: IndexedFile, fresh: IndexedFile) -> str:
         if part.kept is None and len(part.shelf.store.sections(keys)) < len(keys):
             return f"the part at byte {part.info.start:,} is damaged"
     try:
+        if not all(map(_agrees_with_owners, saved.parts)):
+            return "its lists of tasks differ"
         # Live appends divide a file differently, so parts are compared between the ends that both have.
         ends = {part.info.end for part in saved.parts} & {part.info.end for part in fresh.parts}
         for ours, theirs in zip_longest(
@@ -88,6 +95,14 @@ def _difference(saved: IndexedFile, fresh: IndexedFile) -> str:
     except LogChangedError:
         return "it covers other bytes"
     return "" if saved.held == fresh.held else "the uncommitted records differ"
+
+
+def _agrees_with_owners(part: Part) -> bool:
+    """Whether the sections that merging makes anew, and so cannot compare, follow from the owners."""
+    links = Links({}, {})
+    links.owned.update((tuple(owners), rows) for owners, rows in part["owners"])
+    made = link_sections(links, 0, part.info.rows)
+    return all(part.encoded(name) == made[name] for name in ("names", "groups"))
 
 
 def _contents(indexed: IndexedFile, ends: set[int]) -> Iterator[dict[str, Any]]:
@@ -108,7 +123,7 @@ def _contents(indexed: IndexedFile, ends: set[int]) -> Iterator[dict[str, Any]]:
                 "owners": owners,
                 "defines": defines,
                 "names": None,
-                "groups": [bool(group) for group in decode("groups", sections["groups"])[0]],
+                "groups": None,
                 "extents": info._replace(edges=[]),
             }
             yield sections | comparable

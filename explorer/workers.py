@@ -53,7 +53,8 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
     import subprocess
 
     home = os.path.dirname(os.path.dirname(__file__))
-    command = [sys.executable, "-I", "-S", "-c", _BOOT, *filter(None, sys.path), home]
+    flags = ["-I", "-S", f"-Xutf8={sys.flags.utf8_mode}"]  # file names must mean the same to both
+    command = [sys.executable or "", *flags, "-c", _BOOT, *filter(None, sys.path), home]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     assigned: dict[Any, deque[int]] = {}
     results: dict[int, list[tuple[int, Any]]] = {}
@@ -62,9 +63,12 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
         try:
             for _ in range(min(cores, MOST_WORKERS, len(jobs))):
                 pipe = subprocess.PIPE
-                worker = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
-                )
+                try:
+                    worker = subprocess.Popen(
+                        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
+                    )
+                except OSError:  # no more processes are allowed, or Python is embedded
+                    break
                 assigned[worker] = deque()
                 if niceness:
                     with suppress(OSError):
@@ -72,6 +76,9 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
                 assert worker.stdout
                 selector.register(worker.stdout, selectors.EVENT_READ, worker)
                 _widen(worker.stdout)
+            if not assigned:
+                yield from _in_process(work, jobs)
+                return
             while oldest < len(jobs):
                 while sent < min(len(jobs), oldest + _AHEAD * len(assigned)):
                     worker = min(assigned, key=lambda candidate: len(assigned[candidate]))

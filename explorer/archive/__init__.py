@@ -11,7 +11,7 @@ from explorer.source.files import LogFile
 class Catalogue:
     def __init__(self, indexer: Indexer) -> None:
         self.indexer = indexer
-        self._seen: set[str] | None = None
+        self._left: set[tuple[int, int]] | None = None  # those not catalogued at the last look
 
     @property
     def files(self) -> dict[str, IndexedFile]:
@@ -19,12 +19,18 @@ class Catalogue:
 
     def survey(self, archives: Sequence[LogFile]) -> tuple[list[LogFile], dict[str, str]]:
         """Forget archives that changed. Returns those new since the last look, and what happened to each."""
+        left = self._left and self._left - {_identity(known.file) for known in list(self.files.values())}
         plans, happened = self.indexer.survey(archives)
-        arrived = [] if self._seen is None else [p.file for p in plans if p.file.name not in self._seen]
-        self._seen = {file.name for file in archives}
+        arrived = [] if left is None else [plan.file for plan in plans if _identity(plan.file) not in left]
+        self._left = {_identity(plan.file) for plan in plans}
         return arrived, happened
 
     def scan(self, archives: Iterable[LogFile], monitor: Monitor, step: Callable[[], None]) -> bool:
         """Stream the archives that are not yet catalogued. False if one of them moved meanwhile."""
         plans = [Plan(file) for file in archives if file.name not in self.files]
         return self.indexer.read(plans, "Scanning archives", monitor, step)
+
+
+def _identity(file: LogFile) -> tuple[int, int]:
+    """Size and time, since rotation hands each archive's name on to another."""
+    return file.size, file.stamp[2]

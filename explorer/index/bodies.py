@@ -1,6 +1,6 @@
 """Records' bytes and decoded bodies, read only when asked for and never from a stale offset."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from explorer.errors import EvexError, LogChangedError
 from explorer.formats.base import Record
@@ -19,8 +19,8 @@ _LONGEST_SKIP = 16 << 10
 
 
 class Bodies:
-    def __init__(self, relocate: Callable[[LogFile, int], tuple[Part, int] | None]) -> None:
-        """`relocate` finds a line by its digest, once it has left the place where the index had it."""
+    def __init__(self, relocate: Callable[[LogFile, int], Iterable[tuple[Part, int]]]) -> None:
+        """`relocate` offers the places that a line may have moved to, given its digest."""
         self._relocate = relocate
         self._reader = Reader()
         self.cache = Lru(CACHE_BYTES)
@@ -74,8 +74,7 @@ class Bodies:
             raise EvexError(f"{file.name}: {error.strerror}") from None
 
     def _moved(self, file: LogFile, digest: int) -> bytes:
-        if found := self._relocate(file, digest):
-            part, row = found
+        for part, row in self._relocate(file, digest):
             line = self._read(part.file, *part["offsets"][row : row + 2])
             if line_digest(line) == digest:
                 return line

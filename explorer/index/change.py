@@ -1,16 +1,18 @@
 """Telling a file that only grew from one that was cut, rewritten or replaced."""
 
 import os
+import time
 from itertools import pairwise
 
 from explorer.errors import LogChangedError
-from explorer.index.digests import digest_of
+from explorer.index.digests import digest_of, line_digest
 from explorer.index.indexed import IndexedFile, Part
 from explorer.source.files import LogFile
 
 # How many of the last indexed bytes are compared line by line, besides the file's first and last bytes.
-AFTER_ABSENCE = 16 << 20
-WHILE_WATCHING = 256 << 10
+# The deep check is made at a process's first look at a file that grew, and then once a second.
+_DEEP = 16 << 20
+_SHALLOW = 256 << 10
 
 
 def is_current(known: IndexedFile, file: LogFile) -> bool:
@@ -20,7 +22,7 @@ def is_current(known: IndexedFile, file: LogFile) -> bool:
     return known.file.stamp == file.stamp and abs(known.looked - changed) > tick
 
 
-def what_happened(known: IndexedFile, file: LogFile, depth: int) -> str:
+def what_happened(known: IndexedFile, file: LogFile, is_first_look: bool) -> str:
     """Empty if the indexed bytes are still there."""
     before, now = known.file.stamp, file.stamp
     if now[1] != before[1]:
@@ -28,7 +30,9 @@ def what_happened(known: IndexedFile, file: LogFile, depth: int) -> str:
     if now[0] < before[0]:
         return "cut short"
     if now[0] == before[0] and now != before:
-        return "rewritten"
+        depth = now[0]  # it may only have been touched: an append sets the time before the size
+    else:
+        depth = _DEEP if is_first_look or known.looked // 10**9 != time.time_ns() // 10**9 else _SHALLOW
     try:
         return "" if _still_there(known, depth) else "rewritten"
     except (OSError, LogChangedError):
@@ -47,12 +51,16 @@ def _still_there(known: IndexedFile, depth: int) -> bool:
             if digest_of(os.pread(descriptor, tail, info.end - tail)) != tail_digest:
                 return False
         since = parts[-1].info.end - depth
-        recent = [part for part in known.finished_parts if part.info.start >= since]
-        return all(_lines_match(descriptor, part) for part in recent)
+        return all(_lines_match(descriptor, part) for part in parts if part.info.start >= since)
 
 
 def _lines_match(descriptor: int, part: Part) -> bool:
+    if part.info.oversize:  # only its first bytes were hashed
+        return True
     start = part.info.start
-    data = memoryview(os.pread(descriptor, part.info.end - start, start))
-    lines = (data[first - start : end - start] for first, end in pairwise(part["offsets"]))
+    data = os.pread(descriptor, part.info.end - start, start)
+    if part.info.unfinished:
+        return bool(line_digest(data) == part["hashes"][0])
+    whole = memoryview(data)
+    lines = (whole[first - start : end - start] for first, end in pairwise(part["offsets"]))
     return bool(list(map(digest_of, lines)) == part["hashes"].tolist())

@@ -34,17 +34,16 @@ class Indexer:
         self._parallel_from = parallel_from
         self._records = Records(shelf, options)
         self._loaded = False
-        self._distrusted: set[str] = set()
+        self._distrusted: dict[str, str] = {}
         self.files: dict[str, IndexedFile] = {}
 
-    def distrust(self, name: str) -> None:
-        """Read a file again whatever its stamp says, because a record was not where the index put it."""
-        self._distrusted.add(name)
+    def distrust(self, name: str, what: str) -> None:
+        """Read a file again whatever its stamp says, and report that as `what` happened to it."""
+        self._distrusted[name] = what
 
     def survey(self, listed: Sequence[LogFile]) -> tuple[list[Plan], dict[str, str]]:
         """Drop what no longer holds. Returns the files to read, and what happened to each that changed."""
         by_name = {file.name: file for file in listed}
-        depth = change.WHILE_WATCHING if self._loaded else change.AFTER_ABSENCE
         if self._loaded:
             gone = list(self.files.keys() - by_name.keys())
         else:
@@ -57,10 +56,11 @@ class Indexer:
             if known is None:
                 plans.append(Plan(file))
             elif file.name in self._distrusted:
-                happened[file.name] = "rewritten"
+                happened[file.name] = self._distrusted[file.name]
                 plans.append(Plan(file))
             elif file.archived:
-                if known.file.stamp != file.stamp:
+                # A new mode or link changes only the ctime, which matters if the archive could not be read.
+                if known.file.stamp[:3] != file.stamp[:3] or (known.fault and known.file.stamp != file.stamp):
                     happened[file.name] = "replaced"
                     plans.append(Plan(file))
             elif known.fault:
@@ -68,7 +68,7 @@ class Indexer:
             elif change.is_current(known, file):
                 if known.file != file:
                     self.files[file.name] = known._replace(file=file)
-            elif what := change.what_happened(known, file, depth):
+            elif what := change.what_happened(known, file, not self._loaded):
                 if known.parts:
                     happened[file.name] = what
                 plans.append(Plan(file))
@@ -77,7 +77,7 @@ class Indexer:
             else:
                 plans.append(self._resumed(known, file))
         for name in happened:
-            self._distrusted.discard(name)
+            self._distrusted.pop(name, None)
             if (dropped := self.files.pop(name, None)) and self._loaded:
                 for part in dropped.parts:
                     part.detach()

@@ -26,7 +26,8 @@ class CacheFolder:
         if not self.create() and not lasting:
             import tempfile
 
-            self._root = tempfile.gettempdir()  # a spool cannot live in memory
+            with suppress(OSError):
+                self._root = tempfile.gettempdir()  # a spool cannot live in memory
             self.create()
         self._sweep(is_new)
 

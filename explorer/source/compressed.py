@@ -1,7 +1,8 @@
 """Streaming gzip and zstd, of any number of members, without hiding a cut or corrupt end."""
 
 import io
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 _LARGEST_WINDOW = 1 << 31  # `zstd --long=31`
@@ -33,21 +34,38 @@ class Unpacker(io.RawIOBase):
     def _unpack(self, path: str) -> Generator[bytes, None, None]:
         with open(path, "rb") as packed:
             new_member, corruption, step = _codec(packed.peek(2)[:2])
-            member = None
+            given = 0
             try:
-                while data := packed.read(step):
-                    while data := data if member else data.lstrip(b"\0"):  # tapes pad with zeros
-                        member = member or new_member()
-                        if plain := member.decompress(data):
-                            yield plain
-                        data = b""
-                        if member.eof:
-                            data, member = member.unused_data, None
+                for plain in _members(iter(lambda: packed.read(step), b""), new_member):
+                    given += len(plain)
+                    yield plain
+            except EOFError:
+                self.fault = "the compressed data is cut short"
             except corruption as error:
                 self.fault = f"corrupt compressed data ({error})"
-            else:
-                if member:
-                    self.fault = "the compressed data is cut short"
+                # The failed call lost all that it had unpacked, so creep up on the damage again.
+                near = packed.tell() - 2 * step
+                packed.seek(0)
+                pieces = iter(lambda: packed.read(step if packed.tell() < near else 1), b"")
+                with suppress(corruption, EOFError):
+                    for plain in _members(pieces, new_member):
+                        if len(plain) > given:
+                            yield plain[given:]
+                        given = max(given - len(plain), 0)
+
+
+def _members(pieces: Iterable[bytes], new_member: Callable[[], Any]) -> Iterator[bytes]:
+    member = None
+    for data in pieces:
+        while data := data if member else data.lstrip(b"\0"):  # tapes pad with zeros
+            member = member or new_member()
+            if plain := member.decompress(data):
+                yield plain
+            data = b""
+            if member.eof:
+                data, member = member.unused_data, None
+    if member:
+        raise EOFError
 
 
 def _codec(magic: bytes) -> tuple[Callable[[], Any], type[Exception], int]:

@@ -95,6 +95,14 @@ class Origin:
         for spool in self._spools.values():
             spool.drain()
 
+    @property
+    def is_spooled(self) -> bool:
+        return bool(self._spools)
+
+    def close(self) -> None:
+        for spool in self._spools.values():
+            spool.close()
+
     def watched(self) -> list[tuple[str, bool]]:
         """(folder, with all below it) for each place where the log can change."""
         plain = [*self.files, *self.packed, *(spool.path for spool in self._spools.values())]

@@ -1,5 +1,6 @@
 """Knowing when to look at the log again."""
 
+import atexit
 import threading
 import time
 from contextlib import suppress
@@ -24,6 +25,7 @@ class Watcher:
         ]
         for thread in self._threads:
             thread.start()
+        atexit.register(self.close)  # a thread left inside watchfiles can abort the interpreter's exit
 
     def _watch(self, paths: list[str], recursive: bool) -> None:
         import watchfiles
@@ -66,6 +68,7 @@ class Watcher:
         return None if self._was_full else written
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._stop.set()
         self.wake()
         for thread in self._threads:

@@ -65,6 +65,7 @@ class Fold:
         """Apply what the view has beyond the position, which must fit it."""
         work: list[tuple[str, Span, Mask]] = []
         reached: Position = {}
+        last_need = self.last_need
         for key, shown in view.keyed.items():
             rows, _, skipped = self.position.get(key, (0, 0, []))
             if rows == shown.rows and not skipped:
@@ -78,8 +79,11 @@ class Fold:
                     mask = span.events & ~_covered(span, rows, skipped) if rows else span.events
                     if mask := mask & limit(span) if limit else mask:
                         work.append((key, span, mask))
-                    elif info.defines and info.first_row >= rows and not span.hidden:
-                        self._check_joins(key, span)
+                    if mask or (info.first_row >= rows and not span.hidden):
+                        if info.defines and key < last_need:
+                            raise OutOfOrderError
+                        if info.needs:
+                            self.last_need = max(self.last_need, key)
             if len(left_out) < shown.rows:
                 reached[key] = shown.rows, shown.spans[-1].info.digest, left_out
         for start in range(0, len(work), _SPANS_AT_ONCE):
@@ -92,14 +96,7 @@ class Fold:
                 self._apply(view, key, span, mask)
         self.position |= reached
 
-    def _check_joins(self, key: str, span: Span) -> None:
-        if span.info.defines and key < self.last_need:
-            raise OutOfOrderError
-        if span.info.needs:
-            self.last_need = max(self.last_need, key)
-
     def _apply(self, view: View, key: str, span: Span, mask: Mask) -> None:
-        self._check_joins(key, span)
         part, info, states, changed = span.part, span.info, self.states, self.changed
         count = mask.bit_count()
         self.events += count

@@ -156,7 +156,7 @@ def _discarded(kind: str, fields: Record) -> tuple[int, int, int] | None:
     span = mapping(fields.get("segment_range"))
     first, last = sequence(span.get("start_seq")), sequence(span.get("end_seq"))
     count = sequence(fields.get("original_event_count"))
-    return None if NO_SEQ in (first, last) else (first, last, last - first + 1 if count == NO_SEQ else count)
+    return None if not 0 <= first <= last else (first, last, last - first + 1 if count == NO_SEQ else count)
 
 
 def link(facts: Iterable[tuple[int, Fact]], links: Links) -> None:

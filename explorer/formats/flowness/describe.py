@@ -98,7 +98,7 @@ def summary(body: Record) -> str:
     if kind in _SENTENCES:
         try:
             return _SENTENCES[kind].format_map(fields)
-        except (KeyError, TypeError):
+        except (KeyError, TypeError, RecursionError):
             pass
     words = [found for path in _SUMMARY_STEPS.get(kind, ()) if (found := _words_at(fields, path))]
     return " · ".join(words) or next(filter(None, (text(fields.get(name)) for name in _TELLING)), "")
@@ -113,9 +113,12 @@ def _words_at(value: object, path: list[str]) -> str:
 
 
 def _words(value: object) -> str:
-    if type(value) is dict:
-        return ", ".join(f"{key}: {item}" for key, item in value.items() if item is not None)
-    return "" if value is None else str(value)
+    try:
+        if type(value) is dict:
+            return ", ".join(f"{key}: {item}" for key, item in value.items() if item is not None)
+        return "" if value is None else str(value)
+    except RecursionError:
+        return "…"
 
 
 def _rejection(fields: Record) -> str:

@@ -26,4 +26,9 @@ def seal_holds(body: Record) -> bool:
     stated, time = record.pop("record_hash", None), record.get("timestamp")
     if type(time) is str and time.endswith("Z"):
         record["timestamp"] = time[:-1] + "+00:00"
-    return stated is None or stated == hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
+    if stated is None:
+        return True
+    try:
+        return bool(stated == hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest())
+    except RecursionError:  # too deep for Flowness to have hashed
+        return False

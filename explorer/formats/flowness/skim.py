@@ -1,5 +1,7 @@
 """One line to its keys, level and facts. This runs for every event, so the common case comes first."""
 
+from msgspec import DecodeError
+
 from explorer.formats.base import ERROR, INFO, NO_TIME, NOISE, WARNING, Record, Skim
 from explorer.formats.flowness import attribution
 from explorer.formats.flowness.describe import business_fields, logical
@@ -45,7 +47,7 @@ _COMMIT_TYPES = frozenset(("TransactionEnvelopeSubmitted", "PatchProposed", "Com
 def skim(line: bytes) -> Skim | None:
     try:
         header = decode_header(line)
-    except (ValueError, RecursionError):
+    except (DecodeError, ValueError, RecursionError):
         from explorer.formats.flowness.salvage import salvage_header
 
         if (salvaged := salvage_header(line)) is None:
