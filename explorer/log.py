@@ -165,12 +165,11 @@ class Log:
 
         def work() -> "list[Task]":
             view = self.whole_view()
+            limit = None if at is None else self.limit(at)
             tasks = (
-                self.board.tasks(view, self.monitor)
-                if at is None
-                else self.board.past(view, self.limit(at), self.monitor)
+                self.board.past(view, limit, self.monitor) if limit else self.board.tasks(view, self.monitor)
             )
-            chosen = chooser.apply(tasks, view, self.monitor) if chooser else tasks.values()
+            chosen = chooser.apply(tasks, view, self.monitor, limit) if chooser else tasks.values()
             return sorted(chosen, key=lambda task: (task.first_seconds or 0, task.id))
 
         return self.steadily(work)

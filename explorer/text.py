@@ -38,13 +38,12 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 
 def count_text(count: int) -> str:
     """In at most four characters."""
-    return (
-        str(count)
-        if count < 1000
-        else f"{count // 1000}k"
-        if count < 10**6
-        else f"{count / 1e6:.1f}M".replace(".0", "")
-    )
+    if 10**6 <= count < 10**7:
+        return f"{count // 10**5 / 10:g}M"
+    for size, unit in ((10**9, "G"), (10**6, "M"), (1000, "k")):
+        if count >= size:
+            return f"{count // size}{unit}"
+    return str(count)
 
 
 def size_text(size: float) -> str:

@@ -3,14 +3,13 @@
 from collections import Counter
 from itertools import chain, compress
 
-from explorer.errors import QueryError
 from explorer.formats.base import KEY_TABLES, LEVELS
 from explorer.index.masks import Mask, flags_of
 from explorer.index.selection import Selection
 from explorer.index.span import Span
 from explorer.index.view import View
 from explorer.progress import Monitor, Progress
-from explorer.query.line import Line, spelled
+from explorer.query.line import Line, items_of, spelled
 from explorer.query.terms import KIND_TABLES, TABLES
 from explorer.query.values import field_path
 
@@ -48,15 +47,11 @@ def _in_table(view: View, span: Span, mask: Mask, table: str) -> Counter[str]:
 
 
 def _in_field(view: View, span: Span, mask: Mask, key: str) -> Counter[str]:
-    try:
-        path = field_path(key)
-    except ValueError as error:
-        raise QueryError(str(error), key, 0) from None
+    path = field_path(key)
     counts: Counter[str] = Counter()
     reader = span.part.format
     for raw in Selection(view, [(span, mask)]).json_lines():
-        found = list(Line(raw, reader).values(path))[-1000:]
-        items = (item for value in found for item in (value if type(value) is list else [value]))
+        items = items_of(Line(raw, reader).values(path))
         counts.update(
             {item if type(item) is str else spelled(item) for item in items if type(item) not in (dict, list)}
         )

@@ -1,6 +1,5 @@
 """Taking values out of a record without altering how they are spelled."""
 
-from explorer.errors import QueryError
 from explorer.formats.record import json_text
 from explorer.formats.spans import value_at
 from explorer.index.event import Event
@@ -10,10 +9,7 @@ from explorer.query.values import field_path
 
 def field_of(event: Event, path_text: str) -> list[bytes]:
     """The JSON at a path in the record as written or, failing that, as unwrapped."""
-    try:
-        path = field_path(path_text)
-    except ValueError as error:
-        raise QueryError(str(error), path_text, 0) from None
+    path = field_path(path_text)
     if (body := event.body) is None:
         return []
     trails = [trail for trail, _ in reached(body, path)]

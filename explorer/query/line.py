@@ -1,12 +1,12 @@
 """One line under test, decoded at most once however many terms look at it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 from explorer.formats.base import Format, Record
-from explorer.formats.record import read_record
+from explorer.formats.record import json_text, read_record
 from explorer.query.values import ANY_ITEM
 
 Path = tuple[str | int, ...]
@@ -25,7 +25,17 @@ class Line:
         """Every key and value as text; for a damaged line, the line."""
         if self.record is None:
             return [self.raw.decode(errors="replace").rstrip("\r\n")]
-        return strings_in(self.record)
+        others: list[Any] = []
+        strings = strings_in(self.record, others.append)
+        if float in map(type, others):  # decoding lost its spelling, which is what people search for
+            from explorer.formats.spans import scalar_texts
+
+            return list(scalar_texts(json_text(self.raw)))
+        return [*strings, *map(spelled, others)]
+
+    @property
+    def cause(self) -> str:
+        return self._reader.cause(self.record) if self.record else ""
 
     def values(self, path: Path) -> Iterator[Any]:
         """What a path reaches in the record as written, and as unwrapped."""
@@ -35,7 +45,8 @@ class Line:
                 yield from (value for _, value in reached(inner, path))
 
 
-def strings_in(value: Any) -> list[str]:
+def strings_in(value: Any, take_other: Callable[[Any], object] | None = None) -> list[str]:
+    """Keys and values at any depth. Numbers, booleans and nulls are spelled out, or go to `take_other`."""
     strings: list[str] = []
     pending = [value]
     for item in pending:
@@ -46,9 +57,16 @@ def strings_in(value: Any) -> list[str]:
             pending += item.values()
         elif type(item) is list:
             pending += item
+        elif take_other:
+            take_other(item)
         else:
             strings.append(spelled(item))
     return strings
+
+
+def items_of(values: Iterable[Any]) -> list[Any]:
+    """A list stands for each of its items."""
+    return [item for value in values for item in (value if type(value) is list else [value])]
 
 
 def spelled(scalar: Any) -> str:

@@ -6,19 +6,19 @@ from collections.abc import Iterable
 
 from explorer.errors import QueryError
 from explorer.query import terms, values
-from explorer.query.terms import All, Between, Either, Field, Is, Key, Node, Not, Regex, Text
+from explorer.query.terms import All, Between, Cause, Either, Field, Is, Key, Node, Not, Regex, Text
 from explorer.tasks.task import STATUSES
 
 _QUOTED = r'"(?:\\.|[^"\\])*"'
-_HEAD = r'([\w@$.][\w@$.\[\]-]*+(?:"(?:\\.|[^"\\])*+"[\w@$.\[\]-]*+)*+)(!=|>=|<=|[:=<>~])'
+_HEAD = rf"((?>[\w@$.][\w@$.\[\]-]*(?:{_QUOTED}[\w@$.\[\]-]*)*))(!=|>=|<=|[:=<>~])"
 _ENDS = " \t\n()"
 _DEEPEST = 50
 _COUNTS = ("seq", "size")
-_RANGES = ("since", "until", "is", *_COUNTS)
+_OTHER_KEYS = ("cause", "since", "until", "is", *_COUNTS)
 
 
 def keys_for(tasks: bool) -> tuple[str, ...]:
-    return (*(terms.TASK_KEYS + terms.TASK_COUNTS if tasks else ()), *terms.TABLES, *_RANGES)
+    return (*(terms.TASK_KEYS + terms.TASK_COUNTS if tasks else ()), *terms.TABLES, *_OTHER_KEYS)
 
 
 def choices_for(key: str, tasks: bool) -> tuple[str, ...]:
@@ -36,7 +36,16 @@ def parse(query: str, tasks: bool = False) -> Node:
     return node
 
 
-def _nearest(word: str, choices: Iterable[str]) -> str:
+def hint_for(query: str, tasks: bool) -> str:
+    """For a query that matched nothing: a field test that was probably meant as a key, such as `type=X`."""
+    for leaf in terms.leaves(parse(query, tasks)):
+        if isinstance(leaf, Field) and len(leaf.path) == 1 and (name := leaf.path[0]) in keys_for(tasks):
+            meant = f"{name}:{terms.quoted(leaf.value)}"
+            return f"{name}{leaf.operator} tests a field of the record; did you mean {meant}?"
+    return ""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = list(choices)
@@ -59,12 +68,10 @@ class _Parser:
         return match
 
     def either(self, depth: int) -> Node:
-        if depth > _DEEPEST:
-            raise self.fault(f"parentheses nest more than {_DEEPEST} deep")
         branches: list[list[Node]] = [[]]
         while self._take(r"\s*") and self.query[self.at : self.at + 1] not in ("", ")"):
             start = self.at
-            if self._take(r"OR(?![^\s(])"):
+            if self._take(r"OR(?![^\s()])"):
                 if not branches[-1] or re.match(r"\s*(\)|$)", self.query[self.at :]):
                     raise self.fault('OR needs a term on each side; write "OR" to search for the word', start)
                 branches.append([])
@@ -74,9 +81,11 @@ class _Parser:
         return nodes[0] if len(nodes) == 1 else Either(tuple(nodes))
 
     def _term(self, depth: int) -> Node:
+        if depth > _DEEPEST:
+            raise self.fault(f"terms nest more than {_DEEPEST} deep")
         start = self.at
-        if self._take(r"-(?=[^\s)-])|NOT\s+(?=[^\s)])"):
-            return Not(self._term(depth + 1) if depth <= _DEEPEST else self.either(depth))
+        if self._take(r"-(?=[^\s)-])|NOT(?:\s+(?=[^\s)])|(?=\())"):
+            return Not(self._term(depth + 1))
         if self._take(r"\("):
             node = self.either(depth + 1)
             if not self._take(r"\)"):
@@ -123,19 +132,28 @@ class _Parser:
                 return None
             if name in keys_for(True):
                 raise self.fault(f"{name}: applies to tasks; for a field of the record write {name}=…", start)
-            close = _nearest(name, keys)
+            close = nearest(name, keys)
             advice = (
                 f"did you mean {close}:?" if close else f'write {name}=… for a field, or "{name}:…" for text'
             )
             raise self.fault(f"unknown key {name}: {advice}", start)
         value, is_quoted = self._value()
         if not value and not is_quoted:
-            raise self.fault(f"{name}{operator} needs a value", value_at)
-        try:
-            if name in counts and operator != "~":
-                return _count(name, operator, value)
-            if operator != ":":
+            raise self.fault(f"{name}{operator} needs a value, with no space before it", value_at)
+        if operator in ("=", "!=") and value[:1] in ("=", "~") and not is_quoted:
+            meant = "~" if operator + value[0] == "=~" else operator
+            advice = f"write {name}{meant}{value[1:]}, or quote the text"
+            raise self.fault(f"there is no {operator}{value[0]}; {advice}", value_at - len(operator))
+        if operator != ":" and (name not in counts or operator == "~"):
+            try:
                 return Field(values.field_path(name), operator, value, is_quoted)
+            except QueryError as error:
+                raise self.fault(f"{error}, or quote the text", start) from None
+        if name == "cause":
+            return Either((Key("causation", value), Cause(value)))
+        try:
+            if name in counts:
+                return _count(name, operator, value)
             if name in ("since", "until"):
                 first, last = values.time_span(value)
                 return Between("time", *((first, math.inf) if name == "since" else (0, last)))
@@ -145,7 +163,9 @@ class _Parser:
         if choices := choices_for(name, self.tasks):
             value = value.lower()
             if value not in choices and not (is_pattern and name != "is"):
-                close = _nearest(value, choices)
+                if value in choices_for(name, True):
+                    raise self.fault(f"{name}:{value} applies to tasks; filter the task list", value_at)
+                close = nearest(value, choices)
                 advice = f"did you mean {name}:{close}?" if close else "it takes " + ", ".join(choices)
                 raise self.fault(f"unknown value for {name}: {advice}", value_at)
         return Is(value) if name == "is" else Key(name, value, is_pattern)
@@ -159,7 +179,10 @@ def _count(name: str, operator: str, value: str) -> Node:
         operator, value = inner[0], value[inner.end() :]
     if operator == ":" and ".." in value:
         low, _, high = value.partition("..")
-        return Between(name, number(low) if low else 0, number(high) if high else math.inf)
+        between = Between(name, number(low) if low else 0, number(high) if high else math.inf)
+        if between.low > between.high:
+            raise ValueError(f"this range is empty; did you mean {name}:{high}..{low}?")
+        return between
     limit = number(value)
     bounds = {
         ">": (math.floor(limit) + 1, math.inf),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from explorer.query.terms import BodyTerm, Field, Regex, is_caseless
+from explorer.query.terms import BodyTerm, Cause, Field, Regex, is_caseless
 from explorer.text import encodable
 
 Spans = list[tuple[int, int]]
@@ -16,13 +16,16 @@ _MOST_SPANS = 10_000
 
 
 @lru_cache(maxsize=64)
-def compiled(pattern: str, as_bytes: bool = False, caseless: bool | None = None) -> Any:
+def compiled(
+    pattern: str, as_bytes: bool = False, caseless: bool | None = None, in_line: bool = False
+) -> Any:
     """Caseless unless it has a capital letter that is no part of an escape. Raises ValueError."""
     import re2
 
     options = re2.Options()
     options.log_errors = False
     options.never_capture = True
+    options.never_nl = in_line
     options.case_sensitive = not (is_caseless_regex(pattern) if caseless is None else caseless)
     pattern = "(?m)" + encodable(pattern)
     try:
@@ -52,7 +55,7 @@ def finder(terms: Iterable[BodyTerm]) -> Callable[[str], Spans] | None:
     for term in terms:
         if isinstance(term, Regex):
             patterns.append(compiled(term.pattern))
-        elif isinstance(term, Field) and term.operator not in ("=", "~"):
+        elif isinstance(term, Cause) or (isinstance(term, Field) and term.operator not in ("=", "~")):
             continue
         elif text := term.value if isinstance(term, Field) else term.text:
             patterns.append(re.compile(re.escape(text), re.IGNORECASE if is_caseless(text) else 0))

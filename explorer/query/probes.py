@@ -10,10 +10,9 @@ from typing import Any
 import orjson
 import stringzilla
 
-from explorer.query.line import Line, spelled, strings_in
+from explorer.query.line import Line, items_of, spelled, strings_in
 from explorer.query.patterns import compiled, is_caseless_regex, without_anchors
-from explorer.query.terms import BodyTerm, Field, Regex, Text, is_caseless
-from explorer.text import encodable
+from explorer.query.terms import BodyTerm, Cause, Field, Regex, Text, is_caseless
 
 Find = Callable[[bytes, int, int], int]  # (block, start, end) to a position, or -1
 Suspect = tuple[int, int, bool]  # a line's start and end, and whether it certainly matches
@@ -21,6 +20,8 @@ Suspect = tuple[int, int, bool]  # a line's start and end, and whether it certai
 _SAMPLE_BYTES = 100_000
 _ESCAPED = re.compile(r'["\\/\x00-\x1f\ud800-\udfff\ufffd]')
 _STRUCTURE = re.compile(r"[\s{}\[\],:]")
+_IN_A_NUMBER = re.compile(r"[-+.\deE]+")
+_WILD = re.compile(r"\.|\[[:^]|\\[DPSWpx]|[^\0-\x7f]-|\ufffd")  # what could match U+FFFD
 _ORDER = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 
@@ -28,6 +29,8 @@ _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 def probe_for(term: BodyTerm) -> "Probe":
     if isinstance(term, Text):
         return TextProbe(term.text, is_caseless(term.text))
+    if isinstance(term, Cause):
+        return CauseProbe(term)
     return RegexProbe(term) if isinstance(term, Regex) else FieldProbe(term)
 
 
@@ -54,6 +57,14 @@ def _exactly(needle: bytes) -> Find:
 
 def _in_any_case(needle: bytes) -> Find:
     return lambda block, start, end: stringzilla.utf8_uncased_search(block, needle, start, end)
+
+
+def _invalid_utf8(block: bytes, start: int, end: int) -> int:
+    try:
+        str(memoryview(block)[start:end], "utf-8")
+    except UnicodeDecodeError as error:
+        return start + error.start
+    return -1
 
 
 def _by_word(word: bytes, needle: bytes) -> Find:
@@ -91,6 +102,7 @@ class TextProbe(Probe):
         self._rivals = [_by_word(word, needle) for word in words if word != needle]
         self._is_ascii, self._is_empty = piece.isascii(), not piece
         self._is_plain = bool(text) and text == piece and not _STRUCTURE.search(text)
+        self._is_wordy = self._is_plain and not _IN_A_NUMBER.fullmatch(text)  # no respelled number holds it
 
     def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
         if self._rivals and end > _SAMPLE_BYTES:
@@ -109,7 +121,7 @@ class TextProbe(Probe):
                 yield start, stop, False
                 continue
             if (at := self._find(plain, 0, len(plain))) >= 0:
-                yield start, stop, self._is_plain and plain.find(b"\\", max(at - 5, 0), at) < 0
+                yield start, stop, self._is_wordy and plain.find(b"\\", max(at - 5, 0), at) < 0
 
     def holds(self, line: Line) -> bool:
         return self.is_in(line.strings)
@@ -124,14 +136,19 @@ class TextProbe(Probe):
 class RegexProbe(Probe):
     def __init__(self, term: Regex) -> None:
         self._exact = compiled(term.pattern, True)
-        self._loose = compiled(without_anchors(term.pattern), True, is_caseless_regex(term.pattern))
+        loose, caseless = without_anchors(term.pattern), is_caseless_regex(term.pattern)
+        self._loose = compiled(loose, True, caseless)
+        # Or each line's match of `[^x]*` would run on to the end of the block.
+        self._in_line = compiled(loose, True, caseless, in_line=True)
+        # Lines whose strings are not their bytes.
+        self._encoded = [_exactly(b"\\"), *([_invalid_utf8] if _WILD.search(term.pattern) else [])]
 
     def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
         def find(block: bytes, start: int, end: int) -> int:
-            match = self._loose.search(block, start, end)
+            match = self._in_line.search(block, start, end)
             return match.start() if match else -1
 
-        for finder in (find, _exactly(b"\\")):
+        for finder in (find, *self._encoded):
             for start, stop, _ in _lines_with(finder, block, end):
                 yield start, stop, False
 
@@ -140,20 +157,37 @@ class RegexProbe(Probe):
 
     def is_in(self, strings: list[str]) -> bool:
         # One search of them all rules most out, as each call costs more than the search itself.
-        joined = encodable("\n".join(strings)).encode()
+        joined = "\n".join(strings).encode(errors="surrogatepass")
         first = self._loose.search(joined)
         if not first:
             return False
         at = 0
         for string in strings:
-            data = encodable(string).encode()
+            data = string.encode(errors="surrogatepass")
             at += len(data) + 1
             if at > first.start() and self._exact.search(data):
                 return True
         return False
 
 
-class FieldProbe(Probe):
+class SievedProbe(Probe):
+    """Decodes the lines that hold a text which every match must have."""
+
+    _sieve: TextProbe
+
+    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
+        return ((start, stop, False) for start, stop, _ in self._sieve.suspects(block, end, has_escapes))
+
+
+class CauseProbe(SievedProbe):
+    def __init__(self, term: Cause) -> None:
+        self._event, self._sieve = term.event, TextProbe(term.event, False)
+
+    def holds(self, line: Line) -> bool:
+        return bool(self._event) and line.cause == self._event
+
+
+class FieldProbe(SievedProbe):
     def __init__(self, term: Field) -> None:
         self._term = term
         self._text = TextProbe(term.value, is_caseless(term.value))
@@ -166,14 +200,11 @@ class FieldProbe(Probe):
         else:
             self._sieve = self._text if term.operator == "~" else TextProbe(term.value, False)
 
-    def suspects(self, block: bytes, end: int, has_escapes: bool) -> Iterator[Suspect]:
-        return ((start, stop, False) for start, stop, _ in self._sieve.suspects(block, end, has_escapes))
-
     def holds(self, line: Line) -> bool:
         found = list(line.values(self._term.path))
         if self._term.operator == "~":
             return any(self._text.is_in(strings_in(value)) for value in found)
-        items = [item for value in found for item in (value if type(value) is list else [value])]
+        items = items_of(found)
         if self._term.operator in _ORDER:
             return any(map(self._is_in_order, items))
         return any(map(self._is_equal, items)) == (self._term.operator == "=") and bool(found)

@@ -11,7 +11,8 @@ from explorer.query.terms import quoted
 
 _SHARED = ("batch", "run", "correlation", "session", "transaction", "call")
 _MOST_IDS = 60
-_WORD = re.compile(r"[\w][\w.:/-]*\w")
+# An id can hold punctuation, or stand against it; Chinese puts no space around one.
+_WORDS = (re.compile(r"\w[\w.:/-]*\w"), re.compile(r"\w[\w-]*\w", re.ASCII))
 
 
 class Link(NamedTuple):
@@ -24,6 +25,7 @@ class Link(NamedTuple):
 
 
 def links_of(event: Event, tasks: Container[str]) -> Iterator[Link]:
+    pairs = dict.fromkeys(event.keys)
     keys = dict(event.keys)
     body = event.body if event.size < LARGE_RECORD else None
     event_id = event.id or ""
@@ -31,9 +33,10 @@ def links_of(event: Event, tasks: Container[str]) -> Iterator[Link]:
     if cause:
         yield Link("cause", event=cause)
     if event_id:
-        yield Link("effects", query=f"causation:{quoted(event_id)}")
+        yield Link("effects", query=f"cause:{quoted(event_id)}")
         yield Link("mentioned by", query=f"{quoted(event_id)} -id:{quoted(event_id)}")
-    yield from (Link(table, query=f"{table}:{quoted(keys[table])}") for table in _SHARED if table in keys)
+    for table in _SHARED:
+        yield from (Link(table, query=f"{table}:{quoted(value)}") for name, value in pairs if name == table)
     if superseded := keys.get("supersede", ""):
         yield Link("supersedes", event=superseded)
     if event_id:
@@ -41,22 +44,15 @@ def links_of(event: Event, tasks: Container[str]) -> Iterator[Link]:
 
     words = dict.fromkeys(event.tasks)
     for text in strings_in(body) if body else ():
-        words |= dict.fromkeys(
-            [text, *_WORD.findall(text[:5000])] if len(text) < 200 else _WORD.findall(text[:5000])
-        )
+        words |= dict.fromkeys([text[:200], *(word for by in _WORDS for word in by.findall(text[:5000]))])
     yield from [Link("task", task=word) for word in words if word in tasks][:_MOST_IDS]
-    # An id in the body is told by its likeness to the record's own.
-    prefix = re.match(r"[a-z]{3,}[-_]|", event_id)
-    shape = _shape(event_id)
-    ids = (
-        w
-        for w in words
-        if event_id and (w.startswith(prefix[0]) if prefix and prefix[0] else _shape(w) == shape)
-    )
-    yield from [Link("event", event=word) for word in ids if word not in (event_id, cause, superseded)][
-        :_MOST_IDS
-    ]
+    ids = filter(_like(event_id).fullmatch, words) if event_id else ()
+    others = [word for word in ids if word not in (event_id, cause, superseded)]
+    yield from (Link("event", event=word) for word in others[:_MOST_IDS])
 
 
-def _shape(word: str) -> str:
-    return re.sub("[0-9a-f]", "0", word)
+def _like(event_id: str) -> re.Pattern[str]:
+    """An id in a body is told by its likeness to the record's own: its prefix, or else its shape."""
+    if prefix := re.match(r"[a-z]{3,}[-_]", event_id):
+        return re.compile(prefix[0] + r"[\w-]+", re.ASCII)
+    return re.compile(re.sub("[0-9a-f]", "[0-9a-f]", re.escape(event_id[:200])))

@@ -39,9 +39,8 @@ def sweep(job: tuple[Sequence[BodyTerm], Sequence[Stretch]]) -> Iterator[list[li
                     for start, end in ranges:
                         _move(stream, file, position, start)
                         for offset, block, length in _blocks(stream, file, start, end):
-                            for offsets, starts in zip(
-                                found, _test(block, length, escapes, probes, reader), strict=True
-                            ):
+                            matching = matching_starts(block, length, escapes, probes, reader)
+                            for offsets, starts in zip(found, matching, strict=True):
                                 offsets += (offset + start for start in starts)
                         position = end
                     _check_unchanged(file)
@@ -74,7 +73,9 @@ def _blocks(stream: IO[bytes], file: LogFile, position: int, end: int) -> Iterat
             position += len(line)
 
 
-def _test(block: bytes, end: int, escapes: bool, probes: list[Probe], reader: Format) -> Iterator[list[int]]:
+def matching_starts(
+    block: bytes, end: int, escapes: bool, probes: list[Probe], reader: Format
+) -> Iterator[list[int]]:
     """For each probe, where the lines that it matches start."""
     lines: dict[int, Line] = {}
     for probe in probes:

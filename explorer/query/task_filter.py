@@ -7,7 +7,8 @@ from explorer.index.view import View
 from explorer.progress import Monitor
 from explorer.query import terms
 from explorer.query.search import Search
-from explorer.query.terms import All, Between, Either, Is, Key, Leaf, Node, Not, Regex, Text, leaves
+from explorer.query.terms import All, Between, Either, Is, Key, Leaf, Node, Not, Regex, Text
+from explorer.tasks.fold import Limit
 from explorer.tasks.task import STUCK, Task
 
 Test = Callable[[Task], object]
@@ -18,31 +19,18 @@ class TaskFilter:
         self._node, self._new_search = node, new_search
         self._searches: dict[Node, Search] = {}
 
-    def apply(self, tasks: Mapping[str, Task], view: View, monitor: Monitor) -> list[Task]:
-        return list(filter(self._test(self._node, view, monitor), tasks.values()))
+    def apply(
+        self, tasks: Mapping[str, Task], view: View, monitor: Monitor, limit: Limit | None = None
+    ) -> list[Task]:
+        """With `limit`, only the events up to it count."""
+        test = _test(self._node, lambda node: self._having(node, view, monitor, limit))
+        return list(filter(test, tasks.values()))
 
-    def _test(self, node: Node, view: View, monitor: Monitor) -> Test:
-        if isinstance(node, Not):
-            inner = self._test(node.term, view, monitor)
-            return lambda task: not inner(task)
-        if isinstance(node, Either):
-            tests = [self._test(term, view, monitor) for term in node.terms]
-            return lambda task: any(test(task) for test in tests)
-        if isinstance(node, All):
-            # Terms about events must hold for one event, as they would in a timeline.
-            of_events = [
-                t for t in node.terms if not isinstance(t, Not) and not any(map(_own_test, leaves(t)))
-            ]
-            tests = [self._test(term, view, monitor) for term in node.terms if term not in of_events]
-            if of_events:
-                tests.append(self._having(All(tuple(of_events)), view, monitor))
-            return lambda task: all(test(task) for test in tests)
-        return _own_test(node) or self._having(node, view, monitor)
-
-    def _having(self, node: Node, view: View, monitor: Monitor) -> Test:
+    def _having(self, node: Node, view: View, monitor: Monitor, limit: Limit | None) -> Test:
         search = self._searches.get(node) or self._searches.setdefault(node, self._new_search(node))
+        within = (lambda span: search.rows_in_play(span) & limit(span)) if limit else None
         found: set[str] = set()
-        for span, mask in search.hits(view, monitor):
+        for span, mask in search.hits(view, monitor, within):
             if mask:
                 is_hit = flags_of(mask, span.info.rows).__getitem__
                 groups = view.ownership.groups(span)
@@ -50,6 +38,29 @@ class TaskFilter:
                     owner[1:] for owners, rows in groups if any(map(is_hit, rows)) for owner in owners
                 )
         return lambda task: task.id in found
+
+
+def _test(node: Node, having: Callable[[Node], Test]) -> Test:
+    if isinstance(node, Not):
+        inner = _test(node.term, having)
+        return lambda task: not inner(task)
+    if isinstance(node, Either):
+        tests = [_test(term, having) for term in node.terms]
+        return lambda task: any(test(task) for test in tests)
+    if isinstance(node, All):
+        # Terms about events must hold for one event, as they would in a timeline.
+        of_events = tuple(filter(_asks_for_an_event, node.terms))
+        tests = [_test(term, having) for term in node.terms if term not in of_events]
+        if of_events:
+            tests.append(having(All(of_events)))
+        return lambda task: all(test(task) for test in tests)
+    return _own_test(node) or having(node)
+
+
+def _asks_for_an_event(node: Node) -> bool:
+    if isinstance(node, All | Either):
+        return all(map(_asks_for_an_event, node.terms))
+    return not isinstance(node, Not) and not _own_test(node)
 
 
 def _own_test(term: Leaf) -> Test | None:

@@ -57,6 +57,13 @@ class Field(NamedTuple):
     tag: str = "field"
 
 
+class Cause(NamedTuple):
+    """The record names this event as its cause, in a field that the index does not hold."""
+
+    event: str
+    tag: str = "cause"
+
+
 class Not(NamedTuple):
     term: "Node"
     tag: str = "not"
@@ -72,9 +79,9 @@ class Either(NamedTuple):
     tag: str = "either"
 
 
-BodyTerm = Text | Regex | Field
-Leaf = Key | Between | Is | Text | Regex | Field
-Node = Key | Between | Is | Text | Regex | Field | Not | All | Either
+BodyTerm = Text | Regex | Field | Cause
+Leaf = Key | Between | Is | BodyTerm
+Node = Leaf | Not | All | Either
 EVERYTHING = All(())
 
 
@@ -97,8 +104,8 @@ def is_caseless(text: str) -> bool:
 
 
 def quoted(value: str) -> str:
-    """A value as it must be written in a query."""
-    if re.fullmatch(r"[\w.:@+-]+", value) and value != "OR" and value[0] != "-":
+    """A value as it must be written in a query, after a key or alone as text."""
+    if re.fullmatch(r"(?!-|[A-Za-z_]+:|(?:OR|AND|NOT)$)[\w.:@+-]+", value):
         return value
     escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\r": "\\r"}
     return '"' + value.translate(str.maketrans(escapes)) + '"'

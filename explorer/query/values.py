@@ -1,14 +1,16 @@
-"""Times, sizes and field paths as people type them. Each raises ValueError with advice."""
+"""Times, sizes and field paths as people type them. Each refuses other text with advice."""
 
 import re
 import time
 
+from explorer.errors import QueryError
 from explorer.formats.record import epoch_seconds
+from explorer.query.terms import quoted
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _PRECISION = {10: 86_400, 13: 3_600, 16: 60, 19: 1}  # by the length of an ISO time without its zone
-STEP = r'(?:\.?[\w@$][\w@$-]*|\.?"(?:\\.|[^"\\])*"|\.?\[(?:\d+|"(?:\\.|[^"\\])*")?\])'
+_STEP = r'(?:\.?[\w@$][\w@$-]*|\.?"(?:\\.|[^"\\])*"|\.?\[(?:\d+|"(?:\\.|[^"\\])*")?\])'
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
 ANY_ITEM = -1
 
@@ -19,7 +21,7 @@ def time_span(text: str) -> tuple[float, float]:
         seconds = time.time() - float(ago[1]) * _SECONDS[ago[2]]
         return seconds, seconds
     seconds = epoch_seconds(text)
-    if seconds != seconds or (text.isdecimal() and len(text) < 9):
+    if seconds != seconds or re.fullmatch(r"\d{,8}(\.\d*)?", text):
         raise ValueError("expected a time such as 2026-07-01T10:00, or an age such as 90s, 15m, 2h or 3d")
     length = _PRECISION.get(len(re.sub(r"(?<=.{13})(Z|[+-][\d:]+)$", "", text)), 0) if "-" in text else 0
     return seconds, seconds + max(length - 1e-6, 0)
@@ -38,9 +40,9 @@ def unquoted(text: str) -> str:
 
 def field_path(text: str) -> tuple[str | int, ...]:
     """`payload.items[0]."odd key"`, with or without jq's leading dot. `[]` is any item."""
-    steps = re.findall(STEP, text)
+    steps = re.findall(_STEP, text)
     if "".join(steps) != text.removesuffix(".") or text.endswith("..") or (text.endswith(".") and steps):
-        raise ValueError("expected a field path such as payload.patches[0].summary")
+        raise QueryError("expected a field path such as payload.patches[0].summary", text, 0)
     path: list[str | int] = []
     for step in steps:
         step = step.removeprefix(".")
@@ -54,7 +56,6 @@ def field_path(text: str) -> tuple[str | int, ...]:
 
 def path_text(path: tuple[str | int, ...]) -> str:
     """The inverse of `field_path`."""
-    from explorer.query.terms import quoted
 
     def step(key: str | int) -> str:
         if isinstance(key, int):
