@@ -23,6 +23,14 @@ def headline(trace: Trace) -> str:
     return " · ".join(facts)
 
 
+def lack(trace: Trace) -> str:
+    return f"{plural(trace.unread_archives, 'archive')} not read." if trace.unread_archives else ""
+
+
+def lines_of(step: Step) -> list[str]:
+    return [visible(line.removesuffix("\r")) for line in step.words.split("\n")] if step.words else []
+
+
 def shown_steps(trace: Trace) -> list[Step]:
     """Repeats are counted on their first failure, and causes that led only to repeats go with them."""
     repeats = [step for step in trace.failures if step.repeat_of]
@@ -43,9 +51,8 @@ def label(step: Step) -> str:
 def remarks(step: Step, first_unrecovered: Step | None) -> list[str]:
     facts = {
         step.outcome: step.outcome,
-        "inferred": step.inferred,
+        "reason inferred" if step.reason else "inferred": step.inferred,
         "never returned": step.never_returned,
-        "reason inferred": step.reason,
         f"{step.count:,} times": step.count > 1,
         "recovered": step.recovered_by,
         "first never recovered": step is first_unrecovered,
@@ -61,7 +68,9 @@ def markdown(trace: Trace) -> Iterator[str]:
         yield f"\n{_code(task.title)}\n"
     yield f"\n{headline(trace)}\n"
     if trace.unread_archives:
-        yield f"\n**Partial:** {plural(trace.unread_archives, 'archive')} not read.\n"
+        yield f"\n**Partial:** {lack(trace)}\n"
+    if first:
+        yield f"\nFirst never recovered: {_code(first.words or first.type)}\n"
     for step in shown_steps(trace):
         event = step.event
         facts = [
@@ -78,7 +87,7 @@ def markdown(trace: Trace) -> Iterator[str]:
         yield f"\n{' · '.join(filter(None, facts))}\n"
         if step.words:
             fence = _fence(step.words, 3)
-            yield "\n".join(("", fence, *map(visible, step.words.split("\n")), fence, ""))
+            yield "\n".join(("", fence, *lines_of(step), fence, ""))
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -1,5 +1,6 @@
 """Why a task failed: its attempts, each failure with what led to it, and what recovered it."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,15 +10,21 @@ from explorer.formats.base import ERROR, INFO, WARNING, Clue
 from explorer.index.columns import of_kind
 from explorer.index.digests import digest_of
 from explorer.index.event import Event
-from explorer.index.masks import Mask, from_flags, has_row, where
+from explorer.index.indexed import preload
+from explorer.index.masks import Mask, from_flags, has_row, mask_of, where
 from explorer.index.selection import Hit, Selection
 from explorer.index.span import Span
 from explorer.index.view import View
 from explorer.progress import Monitor, Progress
 from explorer.tasks.task import Task
+from explorer.text import encodable, plural
+
+Found = tuple[Event, str, Clue]  # with the event's id
 
 FAILURE, CAUSE, RECOVERY, ATTEMPT = "failure", "cause", "recovery", "attempt"
 _MOST_SUSPECTS = 3
+_BRIEF_LINES = 5  # of a prompt or a success, which would otherwise bury the failures
+_FEW_IDS = 20  # up to this many, seeking each is quicker than one pass for all
 _LAST_OUTCOMES = {"running": "under way", "completed": "completed", "interrupted": "interrupted"}
 
 
@@ -29,7 +36,7 @@ class Step:
     role: str
     text: str
     attempt: int  # from 1; 0 outside any
-    inferred: bool = False  # a cause that no record names as one
+    inferred: bool = False  # a cause, or a failure's reason, that no record names as one
     outcome: str = ""  # for an attempt: how it ended
     reason: "Step | None" = None  # for a failure that states none: where it was taken from
     causes: list["Step"] = field(default_factory=list)
@@ -48,15 +55,15 @@ class Step:
         return f"{self.text}: {self.reason.text.partition(chr(10))[0]}" if self.reason else self.text
 
     def as_json(self) -> dict[str, Any]:
-        row = self.event.as_json() | {"role": self.role, "text": self.words, "attempt": self.attempt or None}
+        row = self.event.as_json() | {
+            "role": self.role,
+            "text": encodable(self.words),
+            "attempt": self.attempt or None,
+            "inferred": self.inferred,
+        }
         if self.role == FAILURE:
-            repeats = (self.repeat_of or self).count
-            return row | {
-                "recovered": bool(self.recovered_by),
-                "count": repeats,
-                "inferred": bool(self.reason),
-            }
-        return row | {"inferred": self.inferred, "never_returned": self.never_returned}
+            return row | {"recovered": bool(self.recovered_by), "count": (self.repeat_of or self).count}
+        return row | {"never_returned": self.never_returned}
 
 
 @dataclass
@@ -80,18 +87,12 @@ class Trace:
 
 def trace(view: View, task: Task, monitor: Monitor) -> Trace:
     rows = view.ownership.rows_of_task(task.id)
-    clues = _clues(
-        view, [(span, mask & span.events & _telling(span)) for span, mask in rows.items()], monitor
-    )
+    telling = [(span, mask & span.events & _telling(span)) for span, mask in rows.items()]
+    clues = list(_clues(view, telling, monitor))
     # Any other event is read only if one of these names it.
     names = {name for _, event_id, clue in clues for name in (event_id, clue.name, *clue.other_names)}
-    if wanted := {
-        digest_of(name.encode()) for *_, clue in clues for name in clue.refers if name not in names
-    }:
-        referred = [
-            (span, from_flags(map(wanted.__contains__, span.part["ids"])) & span.events) for span in rows
-        ]
-        clues = sorted(clues + _clues(view, referred, monitor), key=lambda found: found[0].place)
+    if wanted := {name for *_, clue in clues if clue.failure for name in clue.refers} - names:
+        clues = sorted([*clues, *_named(view, wanted, rows)], key=lambda found: found[0].place)
     tracer = _Tracer()
     for found in clues:
         tracer.take(*found)
@@ -104,16 +105,48 @@ def trace(view: View, task: Task, monitor: Monitor) -> Trace:
     )
 
 
-def _clues(view: View, hits: list[Hit], monitor: Monitor) -> list[tuple[Event, str, Clue]]:
-    chosen, found = Selection(view, hits), []
+def _clues(view: View, hits: list[Hit], monitor: Monitor) -> Iterator[Found]:
+    chosen = Selection(view, hits)
     for number, event in enumerate(chosen.loaded()):
         if not number % 500:
             monitor.check()
             monitor.report(Progress("Tracing", number, len(chosen)))
         if (body := event.body) is not None and (clue := event.format.clue(body, event.mark)):
             # A fresh event, as this one holds its body.
-            found.append((view.event(event.span, event.row), event.id or "", clue))
-    return found
+            yield view.event(event.span, event.row), event.id or "", clue
+
+
+def _named(view: View, ids: set[str], near: Collection[Span]) -> Iterator[Found]:
+    """These events as bare causes: one may be another task's, whose failure or start is not this one's."""
+    streams = {span.file.stream for span in near}
+    far = [span for span in reversed(view.spans) if span.file.stream in streams and span not in near]
+    wanted = {digest_of(name.encode()) for name in ids}
+
+    def hit(span: Span) -> Hit:
+        if len(wanted) > _FEW_IDS:
+            return span, span.events & from_flags(map(wanted.__contains__, span.part["ids"]))
+        rows = (row for digest in wanted for row in span.part.rows_holding("ids", digest))
+        return span, span.events & mask_of(rows, span.info.rows)
+
+    for spans in (near, far):
+        if wanted:
+            preload((span.part for span in spans), "ids")
+            for event in Selection(view, list(map(hit, spans))).loaded():
+                if (event_id := event.id or "") in ids:
+                    wanted.discard(digest_of(event_id.encode()))
+                    clue = event.format.clue(event.body or {}, event.mark)
+                    yield (
+                        view.event(event.span, event.row),
+                        event_id,
+                        Clue(clue.text if clue else event.summary),
+                    )
+
+
+def _brief(text: str) -> str:
+    lines = text.split("\n")
+    if len(lines) <= _BRIEF_LINES + 1:
+        return text
+    return "\n".join([*lines[:_BRIEF_LINES], f"… {plural(len(lines) - _BRIEF_LINES, 'more line')}"])
 
 
 def _telling(span: Span) -> Mask:
@@ -151,6 +184,7 @@ class _Tracer:
         self._suspects: list[Step] = []
         self._prompt: Step | None = None
         self._last_failure: Step | None = None
+        self._last_warning: Step | None = None  # since the last attempt began
         self._open: dict[str, list[Step]] = {}  # unrecovered failures, by topic
         self._first_of: dict[str, dict[str, Step]] = {}  # by topic, then by wording
 
@@ -178,6 +212,8 @@ class _Tracer:
         if recorded and clue.name and not clue.failure:
             self._began_with[step] = recorded[0]
 
+        if event.mark == WARNING:
+            self._last_warning = step
         if clue.failure:
             self._fail(step, clue, topic, recorded)
         elif clue.success:
@@ -189,23 +225,25 @@ class _Tracer:
         if clue.ends:
             if self._attempt:
                 self._attempt.outcome = clue.ends
-            self._attempt, self._suspects, self._last_failure = None, [], None
+            # A session can die before its run is reported as aborted, and is then the reason for that.
+            is_reason = clue.failure and not clue.reasonless
+            self._attempt, self._suspects, self._last_failure = None, [], step if is_reason else None
 
     def _begin(self, event: Event, clue: Clue) -> None:
         if self._attempt:
             self._attempt.outcome = "no end recorded"
-        self._attempts += 1
-        self._attempt = Step(event, ATTEMPT, clue.text, self._attempts)
+        self._attempts, self._last_warning = self._attempts + 1, None
+        self._attempt = Step(event, ATTEMPT, _brief(clue.text), self._attempts)
         self._steps[self._attempt] = None
         self._starts, self._suspects, self._last_failure = {event.type}, [], None
 
     def _fail(self, step: Step, clue: Clue, topic: str, recorded: list[Step]) -> None:
-        step.role, step.inferred = FAILURE, False
         if clue.reasonless:
-            candidates = filter(None, (self._last_failure, *self._suspects[-1:]))
-            step.reason = max(candidates, key=lambda other: other.event.place, default=None)
+            candidates = [c for c in (self._last_failure, *self._suspects) if c and not c.recovered_by]
+            step.reason = max(candidates, key=lambda c: (c in recorded, c.event.place), default=None)
+        step.role, step.inferred = FAILURE, bool(step.reason) and step.reason not in recorded
         for cause in recorded:
-            cause.inferred = False
+            cause.inferred &= cause.role == FAILURE
         step.causes = [*filter(None, [self._prompt]), *self._suspects, *recorded]
         self._suspects, self._last_failure = [], step
         self._open.setdefault(topic, []).append(step)
@@ -223,7 +261,8 @@ class _Tracer:
                 failure.recovered_by = step
         if topics:
             step.role, step.inferred = RECOVERY, False
-            step.text = "\n".join([*(call.text for call in recorded[:1] if call.role == CAUSE), step.text])
+            calls = (call.text for call in recorded[:1] if call.role == CAUSE)
+            step.text = _brief("\n".join([*calls, step.text]))
             self._steps[step] = None
 
     def finish(self, task: Task) -> list[Step]:
@@ -234,4 +273,6 @@ class _Tracer:
             self._steps[call] = None
         if task.status in ("escalated", "replanning", "interrupted"):
             self._steps |= dict.fromkeys(self._suspects)
+            if self._last_warning and task.status == "interrupted" and not self._last_failure:
+                self._steps[self._last_warning] = None  # what cut it off, such as a reaped claim
         return list(self._steps)
