@@ -10,8 +10,7 @@ from typing import NoReturn
 def main() -> NoReturn:
     gc.disable()  # a command is over before a collection would pay; what runs for long turns it on again
     status = run(sys.argv[1:])
-    sys.stderr.flush()
-    os._exit(status)  # everything is closed, and freeing a large log's objects one by one takes long
+    os._exit(status)  # everything is written and closed, and freeing a large log's objects takes long
 
 
 def run(argv: Sequence[str]) -> int:
@@ -28,11 +27,8 @@ def run(argv: Sequence[str]) -> int:
             return launch(arguments)
         from explorer.cli.commands import run_command
 
-        status = run_command(arguments)
-        sys.stdout.flush()
-        return status
+        return run_command(arguments)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would complain
         return 0
     except KeyboardInterrupt:
         return 130

@@ -29,6 +29,7 @@ _PATH_HELP = (
     "a .towow folder, the project that holds one, a folder of logs, files, or - for a pipe "
     "(default: the nearest .towow)"
 )
+_SUBJECT_HELP = {"TASK": "a task's id, as `evex tasks` lists it", "EVENT": "an event's id, or FILE:LINE"}
 _EXAMPLES = """\
 examples:
   evex                          browse the nearest .towow ledger
@@ -58,6 +59,18 @@ class _Completion(argparse.Action):
         parser.exit()
 
 
+class _Query(argparse.Action):
+    """Given twice, both must hold."""
+
+    def __call__(self, _: Any, arguments: argparse.Namespace, query: Any, __: Any = None) -> None:
+        arguments.query = f"({arguments.query}) ({query})" if arguments.query else query
+
+
+def _typed(word: str) -> str:
+    """An ASCII locale leaves other bytes undecoded, and they would match nothing in a UTF-8 log."""
+    return word.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     """Only the named command's parser is built. Options may come before it."""
     argv = list(argv)
@@ -82,7 +95,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _takes_value(word: str) -> bool:
-    return word in ("-q", "--query", "--format", "--config", "--completion") or word.endswith("-field")
+    named = ("-q", "--query", "--at", "--count-by", "--format", "--config", "--completion")
+    return word in named or (word.startswith("--") and word.endswith("-field"))
 
 
 def _joined(argv: list[str]) -> list[str]:
@@ -124,11 +138,12 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
         return
     add = parser.add_argument
     if name and (subject := COMMANDS[name].subject):
-        add("subject", metavar=subject)
+        add("subject", metavar=subject, type=_typed, help=_SUBJECT_HELP[subject])
     paths: Any = add("paths", nargs="*", metavar="PATH", help=_PATH_HELP)
     paths.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
     if name in ("", "tasks", "task", "events"):
-        add("-q", "--query", default="", help="a filter such as 'type:Commit* -actor:daemon \"timed out\"'")
+        example = "is:stuck errors>2" if name == "tasks" else 'type:Commit* -actor:daemon "timed out"'
+        add("-q", "--query", action=_Query, type=_typed, default="", help=f"a filter such as '{example}'")
     if name in ("task", "events"):
         add("-f", "--follow", action="store_true", help="go on printing events as they arrive")
         add("--count-by", metavar="KEY", help="count the values of a key, such as type, or of a field path")

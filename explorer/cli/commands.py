@@ -5,14 +5,18 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from explorer.cli import layouts
-from explorer.cli.opening import paths_for_command, reading_options
-from explorer.cli.output import PROGRESS, complain, write_json, write_lines, write_raw
-from explorer.errors import EvexError
+from explorer.cli.opening import absent_fields, paths_for_command, reading_options
+from explorer.cli.output import PROGRESS, check_reader, complain, write_json, write_lines, write_raw
+from explorer.errors import EvexError, LogChangedError
 from explorer.index.event import Event
 from explorer.index.selection import Selection
 from explorer.log import Log
 from explorer.progress import Monitor
 from explorer.text import encodable, plural, visible
+
+
+class _UnknownError(Exception):
+    """The task or event that was named is not in the log."""
 
 
 def run_command(arguments: Namespace) -> int:
@@ -21,19 +25,33 @@ def run_command(arguments: Namespace) -> int:
     with Log(paths, monitor=Monitor(PROGRESS.report), background=is_following, **options) as log:
         try:
             is_found = _COMMANDS[arguments.command](log, arguments)
+        except _UnknownError:
+            is_found, subject = False, arguments.subject
+            complain(
+                f"no event {subject}; give an id, or FILE:LINE"
+                if arguments.command == "show"
+                else f"no task {subject}; `evex tasks` lists them"
+            )
+            _report_omissions(log, arguments, with_counts=False)
+        else:
+            if not is_found and "query" in arguments and arguments.query:
+                from explorer.query.parser import hint_for
+
+                if hint := hint_for(arguments.query, arguments.command == "tasks"):
+                    complain(hint)
+            _report_omissions(log, arguments)
         finally:
             PROGRESS.clear()
-        _report_omissions(log, arguments)
         return 2 if log.view.faults else 0 if is_found else 1
 
 
-def _report_omissions(log: Log, arguments: Namespace) -> None:
+def _report_omissions(log: Log, arguments: Namespace, with_counts: bool = True) -> None:
     view = log.view
-    messages = [*log.notices, *view.warnings(), *view.faults]
+    messages = [*log.notices, *view.warnings(), *view.faults, *absent_fields(log)]
     log.notices.clear()
     if arguments.hot_only:
         messages.append(f"--hot-only: {plural(len(view.archives), 'archive')} left out")
-    if arguments.command in ("tasks", "task", "events", "why"):
+    if with_counts and arguments.command in ("tasks", "task", "events", "why"):
         query = getattr(arguments, "query", "")
         for count, noun, flag in (
             (view.damaged_lines, "damaged line", "is:damaged"),
@@ -76,17 +94,28 @@ def _tasks(log: Log, arguments: Namespace) -> bool:
 def _events(log: Log, arguments: Namespace) -> bool:
     _collect_now_and_then()
     task = arguments.subject if arguments.command == "task" else None
+    if arguments.count_by and (arguments.follow or arguments.raw):
+        raise EvexError(f"--count-by cannot go with {'--follow' if arguments.follow else '--raw'}")
     if arguments.follow:
         return _follow(log, arguments, task)
     if arguments.count_by:
-        counts = log.counts(arguments.count_by, arguments.query, task)
-        if arguments.json:
-            return bool(write_json({"value": encodable(value), "count": count} for value, count in counts))
-        return bool(write_lines(f"{count:>10,}  {visible(value)}" for value, count in counts))
-    events = log.steadily(lambda: _started(log.events(arguments.query, task)))
-    if task is not None and not events and not log.events(task=task):
-        complain(f"no task {task}; `evex tasks` lists them")
-    return _write_events(events, arguments)
+        is_found = _counts(log, arguments, task)
+    else:
+        is_found = _write_events(log.steadily(lambda: _started(log.events(arguments.query, task))), arguments)
+    if not is_found and task is not None and not log.events(task=task):
+        raise _UnknownError
+    if not log.view.events and not is_found:
+        complain("the log has no events")
+    elif not is_found and arguments.count_by:
+        complain(f"no matching event has a value for {arguments.count_by}")
+    return is_found
+
+
+def _counts(log: Log, arguments: Namespace, task: str | None) -> bool:
+    counts = log.counts(arguments.count_by, arguments.query, task)
+    if arguments.json:
+        return bool(write_json({"value": encodable(value), "count": count} for value, count in counts))
+    return bool(write_lines(f"{count:>10,}  {visible(value)}" for value, count in counts))
 
 
 def _started(events: Selection) -> Selection:
@@ -96,19 +125,22 @@ def _started(events: Selection) -> Selection:
 
 
 def _follow(log: Log, arguments: Namespace, task: str | None) -> bool:
-    if arguments.count_by:
-        raise EvexError("--count-by needs an end to count to; leave out --follow")
     is_found, said = False, set[str]()
     for number, events in enumerate(log.follow_batches(arguments.query, task, from_start=True)):
         if not number and not log.origin.pipes:
             log.check_readable()
             _report_omissions(log, arguments)
             said.update(log.view.faults)
-        is_found |= _write_events(events, arguments)
+        for hit in events.hits():
+            try:
+                is_found |= _write_events(Selection(events.view, [hit]), arguments)
+            except LogChangedError as error:
+                complain(f"{error.file} was rewritten before all its events could be printed")
         for message in (*log.notices, *set(log.view.faults) - said):
             complain(message)
         log.notices.clear()
         said.update(log.view.faults)
+        check_reader()
     log.check_readable()
     return is_found
 
@@ -126,8 +158,11 @@ def _show(log: Log, arguments: Namespace) -> bool:
     from explorer.query.fields import field_of, pretty
 
     if (event := log.get(arguments.subject)) is None:
-        complain(f"no event {arguments.subject}; give an id, or FILE:LINE")
-        return False
+        raise _UnknownError
+    if event.damaged or event.uncommitted:
+        complain(
+            f"{arguments.subject} is no event: it is {'no JSON object' if event.damaged else 'uncommitted'}"
+        )
     if arguments.field is not None:
         from explorer.formats.spans import value_text
 
@@ -141,6 +176,9 @@ def _show(log: Log, arguments: Namespace) -> bool:
             )
         )
     if arguments.json:
+        if event.span.part["groups"][event.row] and not event.tasks:  # an archive may hold its link to a task
+            log.whole_view()
+            event = log.get(arguments.subject) or event
         return bool(write_raw([event.as_json_with_body()]))
     return bool(write_raw([(event.raw if arguments.raw else pretty(event.raw)) + b"\n"]))
 
@@ -150,8 +188,7 @@ def _why(log: Log, arguments: Namespace) -> bool:
     from explorer.tasks.trace import ATTEMPT
 
     if (trace := log.why(arguments.subject)) is None:
-        complain(f"no task {arguments.subject}; `evex tasks` lists them")
-        return False
+        raise _UnknownError
     steps = [step for step in trace.steps if step.role != ATTEMPT]
     if arguments.json:
         write_json(step.as_json() for step in steps)

@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
+from explorer.cli.arguments import COMMANDS
 from explorer.cli.opening import reading_options, stdin_is_piped
 from explorer.errors import EvexError
 from explorer.log import Log
@@ -16,6 +17,8 @@ from explorer.source.origin import STDIN, nearest_ledger
 def launch(arguments: Namespace) -> int:
     is_demo = arguments.command == "demo"
     paths = [] if is_demo else arguments.paths or ([STDIN] if stdin_is_piped() else [])
+    if paths:
+        _check_spelling(paths[0])
     options = {} if is_demo else reading_options(arguments)
     query = "" if is_demo else arguments.query
     if query:
@@ -56,6 +59,16 @@ def launch(arguments: Namespace) -> int:
         if refusal := app.run():
             raise EvexError(refusal)
         return app.return_code or 0
+
+
+def _check_spelling(word: str) -> None:
+    """A first word that is no command is taken for a path."""
+    if word.isalpha() and not os.path.lexists(word):
+        from explorer.query.parser import nearest
+
+        close = nearest(word, COMMANDS)
+        advice = f"did you mean `evex {close}`?" if close else "`evex --help` lists the commands"
+        raise EvexError(f"{word}: no such file, folder or command; {advice}")
 
 
 def _take_terminal() -> None:

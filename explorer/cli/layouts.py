@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.cli.output import paint
 from explorer.index.event import Event
-from explorer.text import plural, size_text, visible
+from explorer.text import one_line, plural, size_text, visible
 
 if TYPE_CHECKING:
     from explorer.tasks.task import Task
@@ -72,10 +72,13 @@ def trace_lines(trace: "Trace") -> Iterator[str]:
 
     yield paint(visible(f"{trace.task.id}  {trace.task.title}".rstrip()), "bold")
     yield report.headline(trace)
-    first = trace.first_unrecovered
-    for step in report.shown_steps(trace):
+    if trace.unread_archives:
+        yield paint(f"Partial: {report.lack(trace)}", "yellow")
+    if first := trace.first_unrecovered:
+        yield f"{paint('First never recovered:', 'red')} {visible(one_line(first.words or first.type, 200))}"
+    for number, step in enumerate(report.shown_steps(trace)):
         event, indent = step.event, "" if step.role == "attempt" else "  "
-        if step.role == "attempt":
+        if step.role == "attempt" or not number:
             yield ""
         notes = visible(", ".join(report.remarks(step, first)))
         yield "  ".join(
@@ -87,7 +90,7 @@ def trace_lines(trace: "Trace") -> Iterator[str]:
                 paint(visible(f"({event.file}:{event.line})"), "dim"),
             )
         )
-        yield from (f"{indent}    {visible(line)}".rstrip() for line in step.words.split("\n") if step.words)
+        yield from (f"{indent}    {line}".rstrip() for line in report.lines_of(step))
 
 
 def status_lines(status: dict[str, Any]) -> Iterator[str]:

@@ -1,16 +1,22 @@
 """From arguments to an open log."""
 
 import os
+import re
 import stat
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from explorer import formats
 from explorer.cli.output import complain
 from explorer.errors import EvexError
+from explorer.index.selection import Selection
+from explorer.log import Log
 from explorer.source.origin import STDIN, nearest_ledger
 
 _PIPE_PATIENCE = 0.5  # seconds
+_SAMPLED_EVENTS = 1000
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
@@ -18,8 +24,28 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     names = ["format", *(f"{field}_field" for field in formats.FIELDS)]
     settings = _settings(arguments.config, names) if arguments.config else {}
     settings |= {name: value for name in names if (value := getattr(arguments, name))}
-    fields = {name.removesuffix("_field"): value for name, value in settings.items() if name != "format"}
+    fields = {
+        name.removesuffix("_field"): re.sub(r"\[(\d+)\]", r".\1", path)  # an index, as queries write it
+        for name, path in settings.items()
+        if name != "format"
+    }
     return {"hot_only": arguments.hot_only, "format": settings.get("format"), "fields": fields}
+
+
+def absent_fields(log: Log) -> Iterator[str]:
+    """A warning for each mapped field that looks misspelt."""
+    for name, path in log.history.options.fields.items():
+        from explorer.query.line import reached
+
+        steps, view = tuple(path.lstrip(".").split(".")), log.view
+        events = islice(Selection(view, ((span, span.events) for span in view.spans)), _SAMPLED_EVENTS)
+        if view.events and not any(any(reached(event.body, steps)) for event in events):
+            which = (
+                "no record"
+                if view.events <= _SAMPLED_EVENTS
+                else f"none of the first {_SAMPLED_EVENTS:,} records"
+            )
+            yield f"{name}-field: {which} has {path}"
 
 
 def _settings(path: str, names: list[str]) -> dict[str, str]:
@@ -32,10 +58,10 @@ def _settings(path: str, names: list[str]) -> dict[str, str]:
         raise EvexError(f"{path}: expected UTF-8 TOML: {error}") from None
     settings = {key.replace("-", "_"): value for key, value in table.items()}
     for key, value in settings.items():
-        if key not in names or not isinstance(value, str):
+        if key not in names or not isinstance(value, str) or not value:
             keys = ", ".join(name.replace("_", "-") for name in names)
             raise EvexError(
-                f"{path}: cannot use {key.replace('_', '-')}; the keys are {keys}, each with a string"
+                f"{path}: cannot use {key.replace('_', '-')}; the keys are {keys}, each with a name in quotes"
             )
     return settings
 
@@ -55,8 +81,9 @@ def paths_for_command(arguments: Namespace) -> list[str]:
         return paths
     if not nearest_ledger():
         return [STDIN] if _waiting_bytes(None) else []
-    if (waiting := _waiting_bytes(_PIPE_PATIENCE)) is None:
-        complain("standard input is silent, so this reads the nearest ledger; name - to wait for the pipe")
+    if not (waiting := _waiting_bytes(_PIPE_PATIENCE)):
+        state = "silent" if waiting is None else "empty"
+        complain(f"standard input is {state}, so this reads the nearest ledger; name - to read the pipe")
     return [STDIN] if waiting else []
 
 

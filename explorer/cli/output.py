@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from explorer.errors import QueryError
@@ -19,7 +20,7 @@ class ProgressLine:
     """Shown on a terminal, once work has taken long enough to wonder about."""
 
     def __init__(self) -> None:
-        self._next = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+        self._next = time.monotonic() + _QUIET_SECONDS if os.isatty(2) else float("inf")
         self._is_shown = False
 
     def report(self, progress: Progress) -> None:
@@ -34,7 +35,7 @@ class ProgressLine:
 
 
 PROGRESS = ProgressLine()
-IS_TERMINAL = sys.stdout.isatty()
+IS_TERMINAL = os.isatty(1)
 _HAS_COLOUR = IS_TERMINAL and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
@@ -44,7 +45,12 @@ def paint(text: str, colour: str) -> str:
 
 def complain(message: str) -> None:
     PROGRESS.clear()
-    print(f"evex: {visible(message)}", file=sys.stderr)
+    _say(f"evex: {visible(message)}")
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):  # with nobody to read a note, the answer and its exit status still stand
+        os.write(2, f"{text}\n".encode())
 
 
 def explain_query_error(error: QueryError) -> None:
@@ -52,7 +58,17 @@ def explain_query_error(error: QueryError) -> None:
 
     complain(str(error))
     indent = " " * cell_len(visible(error.query[: error.position]))
-    print(f"  {visible(error.query)}\n  {indent}^", file=sys.stderr)
+    _say(f"  {visible(error.query)}\n  {indent}^")
+
+
+def check_reader() -> None:
+    """End as a write would if the pipe's reader has left, since the next event may be long in coming."""
+    import select
+
+    poll = select.poll()
+    poll.register(1, 0)
+    if any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poll.poll(0)):
+        raise BrokenPipeError
 
 
 def write_bytes(pieces: Iterable[bytes]) -> int:
