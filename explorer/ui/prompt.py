@@ -72,7 +72,7 @@ class Prompt(ModalScreen[None]):
         if self.fault:
             return [(f" ✗ {self.fault}", "error")]
         typed = self.input.value[: self.input.cursor_position]
-        if typed and (options := self._complete(typed)[1]):
+        if typed[-1:].strip() and (options := self._complete(typed)[1]):
             return [(" Tab ", "accent"), ("  ".join(options[:40]), "dim")]
         return [(f" {self._advice}", "dim")]
 

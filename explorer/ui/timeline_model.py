@@ -51,6 +51,7 @@ class Block(NamedTuple):
     rows: Mask  # `events` without those folded into the row before
     event_count: int
     row_count: int
+    damaged_count: int  # lines that are among `events`, though they are none
     noise_before: bool
     noise_last: bool
 
@@ -95,7 +96,7 @@ class Timeline:
         self._places: list[Place] = []
         self._row_ends: list[int] = []
         self._event_ends: list[int] = []
-        self.hot_events = 0
+        self.hot_events = self.damaged_lines = 0
         self._after_noise = False
         masks = {span: mask for span, mask in hits if mask}
         self._folds = request.folds_noise and not request.search
@@ -173,8 +174,10 @@ class Timeline:
         block, before = self._reusable.get(span), self._after_noise
         if not block or block.events != mask or block.noise_before != before:
             rows = self._folded(span, mask) if self._folds else mask
-            block = Block(span, mask, rows, mask.bit_count(), rows.bit_count(), before, self._after_noise)
+            counts = mask.bit_count(), rows.bit_count(), (mask & span.damaged).bit_count()
+            block = Block(span, mask, rows, *counts, before, self._after_noise)
         self._after_noise = block.noise_last
+        self.damaged_lines += block.damaged_count
         return block
 
     def _folded(self, span: Span, mask: Mask) -> Mask:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from rich.cells import cell_len
+
 from explorer.formats.base import BLANK, DAMAGED, DEBUG, ERROR, INFO, NOISE, WARNING
 from explorer.index.view import Gap
 from explorer.text import duration_text, plural, size_text
@@ -35,17 +37,22 @@ class TimelinePane(ListPane):
         self.find: Find | None = None
         self.scan_state = ""  # "running", "stopped" or empty
         self.spans_days = False
+        self._names_tasks = True
         self.when_scrolled_back: Callable[[], object] = lambda: None  # with the mouse
-        self._widest = (0, 0, 0)  # type, task and actor
+        self._widest = [0, 0, 0]  # type, task and actor
 
     def take(self, rows: dict[int, Row]) -> None:
         """Columns are as wide as the longest value seen, so they hold still while the rows scroll."""
         self.rows = rows
-        kind, task, actor = self._widest
-        for row in rows.values():
-            kind, task, actor = max(kind, len(row.type)), max(task, len(row.task)), max(actor, len(row.actor))
-        if (kind, task, actor) != self._widest:
-            self._widest = kind, task, actor
+        columns = {(row.type, row.task, row.actor) for row in rows.values()}
+        sizes = [self._widest, *([cell_len(text) for text in texts] for texts in columns)]
+        if (widest := [max(column) for column in zip(*sizes, strict=True)]) != self._widest:
+            self._widest = widest
+            self.redraw()
+
+    def name_tasks(self, is_wanted: bool) -> None:
+        if is_wanted != self._names_tasks:
+            self._names_tasks = is_wanted
             self.redraw()
 
     def on_mouse_scroll_up(self) -> None:
@@ -114,7 +121,7 @@ class TimelinePane(ListPane):
             return [*pieces, (row.type, type_ink)]
         pieces.append((fit(row.type, kind) + " ", type_ink))
         # The task and the actor are shown while the summary keeps its room.
-        is_all = bool(self.timeline and self.timeline.request.task is None)
+        is_all = self._names_tasks and bool(self.timeline and self.timeline.request.task is None)
         for text, cells, ink in (
             (row.task, min(task, 10) * is_all, "accent"),
             (row.actor, min(actor, 16 if width >= 125 else 11), "dim"),

@@ -57,13 +57,17 @@ class TraceDialog(Dialog):
         self._explorer, self.trace, self._lines = explorer, trace, TracePane(explorer)
         keys = "Enter go to the event · y copy · x save as Markdown · Esc close"
         super().__init__(f"Why · {trace.task.id[:60]}", keys, self._lines)
-        self.pane.when_chosen = self._jump
+        self.pane.when_chosen, self.pane.when_resized = self._jump, self.pane.move_to_middle
 
-    def on_resize(self) -> None:
+    def on_mount(self) -> None:
         self._lay_out()
 
+    def on_resize(self) -> None:
+        if self.app.size != self._laid_out_for:
+            self._lay_out()
+
     def _lay_out(self) -> None:
-        trace, pane = self.trace, self._lines
+        trace, pane, self._laid_out_for = self.trace, self._lines, self.app.size
         width = self.text_width - _INDENT
         chosen = pane.rows[pane.cursor][0] if pane.rows else None
         pane.first_unrecovered = first = trace.first_unrecovered
@@ -89,7 +93,7 @@ class TraceDialog(Dialog):
         pane.styles.height = min(len(rows) + 3, self.app.size.height * 9 // 10)
         cursor = next((n for n, (step, _) in enumerate(rows) if step is chosen), 0) if chosen else 0
         pane.set_rows(len(rows), cursor)
-        self.call_after_refresh(pane.move_to_middle)
+        pane.move_to_middle()
 
     def _jump(self) -> None:
         if step := self._lines.rows[self.pane.cursor][0]:

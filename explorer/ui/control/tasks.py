@@ -68,6 +68,7 @@ class TaskControl(Control):
             self._moved()
         self.describe()
         self.app.timeline.describe()
+        self.app.timeline.pane.name_tasks(len(self.known) > 1)
 
     def describe(self) -> None:
         pane, tasks, totals = self.pane, self.pane.tasks, self.app.timeline.totals

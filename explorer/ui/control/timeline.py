@@ -188,7 +188,7 @@ class TimelineControl(Control):
             task.status + " (provisional)" * task.provisional if task else "",
             plural(timeline.events, "match", "matches")
             if request.search
-            else plural(timeline.events, "event"),
+            else plural(timeline.events - timeline.damaged_lines, "event"),
             request.query and f"filter: {one_line(request.query, 60)}",
             plural(errors, "error") if errors else "",
             one_line(task.title, 120) if task and room > 70 else "",
