@@ -35,9 +35,9 @@ class History:
         for name in folder.names():
             if ".db" in name and name.removesuffix("-journal") not in names:
                 folder.remove(name)
-        self.sections = Lru(SECTION_CACHE_BYTES)
+        self._sections = Lru(SECTION_CACHE_BYTES)
         self.hot, archived = (
-            Indexer(Shelf(Store(folder, name), self.sections), options, parallel_from) for name in names
+            Indexer(Shelf(Store(folder, name), self._sections), options, parallel_from) for name in names
         )
         self.catalogue = Catalogue(archived)
         self.bodies = Bodies(self._relocate)
@@ -160,12 +160,17 @@ class History:
             if rows := span.part.rows_holding("hashes", digest):
                 yield span.part, rows[0]
 
+    def forget(self) -> None:
+        """Let go of the stores and of the sections read from them. Both come back on demand."""
+        self._sections.clear()
+        self._close_stores()
+
     def close(self) -> None:
         self.origin.close()
-        self.close_caches()
-
-    def close_caches(self) -> None:
         self.bodies.close()
+        self._close_stores()  # freeing the sections too would only delay a command's exit
+
+    def _close_stores(self) -> None:
         self.hot.shelf.store.close()
         self.catalogue.indexer.shelf.store.close()
 

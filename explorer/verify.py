@@ -43,12 +43,12 @@ class Verdict(NamedTuple):
 def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
     history.refresh(monitor)
     history.scan(monitor)
-    history.sections.clear()  # so that it is the store that is checked
+    history.forget()  # so that it is the cache on disk that is checked
     view, differences = history.view, []
     with ExitStack() as stack:
         folder = stack.enter_context(closing(CacheFolder(history.origin.paths, lasting=False)))
         replay = History(history.origin, folder, history.options, history.hot_only, history.parallel_from)
-        stack.callback(replay.close_caches)
+        stack.callback(replay.forget)  # not `close`: the origin is shared
         replay.read_exactly(view.listed, monitor)
         fresh = {shown.indexed.file.name: shown.indexed for shown in replay.view.files + replay.view.not_json}
         for shown in view.files + view.not_json:
@@ -69,7 +69,11 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
     if differences:
         history.refresh(monitor)
         history.scan(monitor)
-        history.sections.clear()  # a rebuilt part has the id of the wrong one
+        history.forget()  # a rebuilt part has the id of the wrong one
+        for shown in history.view.files + history.view.not_json:
+            # Mending can find the whole store broken, and start a new one.
+            for part in filter(_is_damaged, shown.indexed.parts):
+                part.heal()
         board.reset()
         board.update(history.view, monitor)
     return Verdict(events, len(names), differences, *health)
@@ -78,10 +82,8 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
 def _difference(saved: IndexedFile, fresh: IndexedFile) -> str:
     if saved.dialect != fresh.dialect:
         return "the format differs"
-    for part in saved.parts:
-        keys = [section_key(part.info.id, name) for name in SECTIONS]
-        if part.kept is None and len(part.shelf.store.sections(keys)) < len(keys):
-            return f"the part at byte {part.info.start:,} is damaged"
+    if part := next(filter(_is_damaged, saved.parts), None):
+        return f"the part at byte {part.info.start:,} is damaged"
     try:
         if not all(map(_agrees_with_owners, saved.parts)):
             return "its lists of tasks differ"
@@ -95,6 +97,11 @@ def _difference(saved: IndexedFile, fresh: IndexedFile) -> str:
     except LogChangedError:
         return "it covers other bytes"
     return "" if saved.held == fresh.held else "the uncommitted records differ"
+
+
+def _is_damaged(part: Part) -> bool:
+    keys = [section_key(part.info.id, name) for name in SECTIONS]
+    return part.kept is None and len(part.shelf.store.sections(keys)) < len(keys)
 
 
 def _agrees_with_owners(part: Part) -> bool:

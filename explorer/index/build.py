@@ -88,9 +88,7 @@ class _Sheet:
             )
         self.escapes = self.escapes or _has_ascii_escape(b"".join(lines))
         self.unfinished = unfinished
-        self.waiting = (
-            unfinished and skims[0] is _DAMAGED and json_text(first[:200]).lstrip().startswith(b"{")
-        )
+        self.waiting = unfinished and skims[0] is _DAMAGED and _may_become_a_record(first)
         self.hashes += map(line_digest if unfinished or type(first) is Oversize else digest_of, lines)
         self.skims += skims
         self.sizes += sizes
@@ -141,6 +139,11 @@ class _Sheet:
         )
         has_fact = [fact is not None for fact in facts]
         return Draft(info, sections, list(compress(enumerate(facts), has_fact)), lacks_times)
+
+
+def _may_become_a_record(start: bytes) -> bool:
+    """Records divided by bare CRs make one line that will never end."""
+    return json_text(start[:200]).lstrip().startswith(b"{") and start.find(b"}\r{", 0, LARGE_RECORD) < 0
 
 
 def _has_ascii_escape(block: bytes) -> bool:

@@ -56,7 +56,7 @@ class Part:
 
     def encoded(self, name: str) -> bytes:
         data = self._stored(name)
-        return self._heal()[name] if data is None else data
+        return self.heal()[name] if data is None else data
 
     def rows_holding(self, column: str, value: int) -> list[int]:
         """The rows at which a column of hashes has this value."""
@@ -79,10 +79,11 @@ class Part:
         key = section_key(self.info.id, name)
         return self.shelf.store.sections([key]).get(key)
 
-    def _heal(self) -> dict[str, bytes]:
+    def heal(self) -> dict[str, bytes]:
         """Read this part's bytes again, from the nearest part whose link state survives."""
         from explorer.index.jobs import rebuilt
 
+        self.shelf.store.is_sound()  # or what is written now could be lost again
         lost, carry = [self], None
         while (before := lost[-1].previous) and (carry := before._stored("carry")) is None:
             lost.append(before)

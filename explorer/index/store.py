@@ -45,6 +45,7 @@ class Store:
         self._path = f"{folder.path}/{name}"
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
+        self._checked: sqlite3.Connection | None = None
         self._inode = 0
         self._rest_until = 0.0
         self.fault = ""  # why the last write was not saved
@@ -58,7 +59,20 @@ class Store:
 
     def files(self) -> list[bytes]:
         rows = self._attempt(lambda database: database.execute("SELECT key, data FROM files").fetchall())
-        return [data for key, blob in rows or () if (data := _unsealed(key, blob))]
+        records = [data for key, blob in rows or () if (data := _unsealed(key, blob))]
+        return records if len(records) == len(rows or ()) or self.is_sound() else []
+
+    def is_sound(self) -> bool:
+        """Check the database once, and drop it if it is broken: a bad tree can lose rows with no error."""
+
+        def check(database: sqlite3.Connection) -> bool:
+            if database is not self._checked:
+                if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("the database is malformed")
+                self._checked = database
+            return True
+
+        return bool(self._attempt(check))
 
     def sections(self, keys: list[Key]) -> dict[Key, bytes]:
         query = f"SELECT key, data FROM sections WHERE key IN ({','.join('?' * len(keys))})"

@@ -41,7 +41,7 @@ def assert_commands_are_right(root, **options):
     assert result.stdout.splitlines() == [event.raw for event in naive.read_events(root)]
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", [*seeds(1), 19])  # 19 garbles keys, so that rows vanish with no error
 @pytest.mark.parametrize("while_open", [False, True])
 @pytest.mark.parametrize("how", DAMAGE)
 def test_a_damaged_cache_changes_no_answer_and_mends(ledger, root, cache, monkeypatch, how, while_open, seed):

@@ -82,7 +82,8 @@ def test_unusual_values_keep_their_task_and_their_bytes(ledger, value):
     with explorer.open(ledger.root) as log:
         (event,) = log.events(task="A")
         assert (event.raw + b"\n", event.as_json()["type"]) == (line, "FixCompleted")
-        assert json.dumps(event.body["payload"]["outcome"]) and log.verify().differences == []
+        assert event.body["payload"]["outcome"]
+        assert log.verify().differences == []
         if value.startswith(b"184"):
             assert event.body["payload"]["outcome"] == 2**64 + 1
 
@@ -192,6 +193,7 @@ def test_a_binary_file_among_the_logs_is_one_notice(tmp_path):
     [
         *('{"a":1}\n{"a":2}\n'.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be")),
         *(b'[{"a":1},{"a":2}]', b'[\n  {\n    "a": 1\n  }\n]\n', b"a,b\n1,2\n", gzip.compress(b"a,b\n")),
+        b'{"a":1}\r{"a":2}\r',
     ],
 )
 def test_a_file_with_no_json_line_says_what_was_expected(tmp_path, data):
