@@ -60,7 +60,10 @@ class Log:
         self.monitor, self._background = monitor, background
         folder = CacheFolder(origin.paths, lasting=not (origin.pipes or origin.packed))
         self.notices: list[str] = []
-        options = Options(format, dict(fields or {}))
+        # Formats write an index as a step; queries write it in brackets.
+        options = Options(
+            format, {name: re.sub(r"\[(\d+)\]", r".\1", at) for name, at in (fields or {}).items()}
+        )
         self.history = History(
             origin, folder, options, hot_only, _BACKGROUND_FROM if background else _PARALLEL_FROM
         )

@@ -19,18 +19,13 @@ class Catalogue:
 
     def survey(self, archives: Sequence[LogFile]) -> tuple[list[LogFile], dict[str, str]]:
         """Forget archives that changed. Returns those new since the last look, and what happened to each."""
-        left = self._left and self._left - {_identity(known.file) for known in list(self.files.values())}
+        left = self._left and self._left - {known.file.identity for known in list(self.files.values())}
         plans, happened = self.indexer.survey(archives)
-        arrived = [] if left is None else [plan.file for plan in plans if _identity(plan.file) not in left]
-        self._left = {_identity(plan.file) for plan in plans}
+        arrived = [] if left is None else [plan.file for plan in plans if plan.file.identity not in left]
+        self._left = {plan.file.identity for plan in plans}
         return arrived, happened
 
     def scan(self, archives: Iterable[LogFile], monitor: Monitor, step: Callable[[], None]) -> bool:
         """Stream the archives that are not yet catalogued. False if one of them moved meanwhile."""
         plans = [Plan(file) for file in archives if file.name not in self.files]
         return self.indexer.read(plans, "Scanning archives", monitor, step)
-
-
-def _identity(file: LogFile) -> tuple[int, int]:
-    """Size and time, since rotation hands each archive's name on to another."""
-    return file.size, file.stamp[2]

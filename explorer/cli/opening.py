@@ -1,7 +1,6 @@
 """From arguments to an open log."""
 
 import os
-import re
 import stat
 from argparse import Namespace
 from collections.abc import Iterator
@@ -24,11 +23,7 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     names = ["format", *(f"{field}_field" for field in formats.FIELDS)]
     settings = _settings(arguments.config, names) if arguments.config else {}
     settings |= {name: value for name in names if (value := getattr(arguments, name))}
-    fields = {
-        name.removesuffix("_field"): re.sub(r"\[(\d+)\]", r".\1", path)  # an index, as queries write it
-        for name, path in settings.items()
-        if name != "format"
-    }
+    fields = {name.removesuffix("_field"): path for name, path in settings.items() if name != "format"}
     return {"hot_only": arguments.hot_only, "format": settings.get("format"), "fields": fields}
 
 

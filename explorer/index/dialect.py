@@ -44,4 +44,6 @@ def detect(file: LogFile, options: Options) -> tuple[Dialect, bool]:
                     records.append(record)
                 enough = _FEWEST_RECORDS if size > _ENOUGH_BYTES else _MOST_RECORDS
                 settled = size >= _MOST_BYTES or len(records) >= enough
-    return Dialect(*formats.detect(Head(file.path, file.stream, records, options.fields), forced)), settled
+    return Dialect(
+        *formats.detect(Head(file.path, file.stream or "ledger", records, options.fields), forced)
+    ), settled

@@ -164,7 +164,7 @@ class View:
             first, others = self.not_json[0], len(self.not_json) - 1
             lines = plural(sum(shown.rows for shown in self.not_json), "line")
             names = first.indexed.file.name + (f" and {plural(others, 'other file')}" if others else "")
-            found.append(f"{names}: expected UTF-8 JSON Lines, but none of {lines} is a JSON object")
+            found.append(f"{names}: expected UTF-8 JSON Lines, but found no JSON object in {lines}")
         for span in self.spans:
             for row in span.info.oversize:
                 place = f"{span.file.name}:{span.info.first_row + row + 1}"

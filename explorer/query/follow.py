@@ -22,7 +22,7 @@ class Follower:
         """Nothing in `past` is new, not even in its archives, whenever they come to be scanned."""
         self._search = search
         self._seen: Seen = {}
-        self._old_archives = {file.name for file in past.unscanned} if past else set()
+        self._old_archives = {file.identity for file in past.unscanned} if past else set()
         if past:
             self._seen = self._compare(past)[0]
 
@@ -49,6 +49,6 @@ class Follower:
                 if moved[hashes[row]] > 0:
                     moved[hashes[row]] -= 1
                     old.append(row)
-            if span.file.name not in self._old_archives:
+            if not (span.file.archived and span.file.identity in self._old_archives):
                 fresh[span] = mask ^ mask_of(old, span.info.rows)
         return seen, fresh

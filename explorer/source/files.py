@@ -33,6 +33,11 @@ class LogFile(NamedTuple):
         return self.stamp[0]
 
     @property
+    def identity(self) -> tuple[int, int]:
+        """Size and time, which tell archives apart while rotation hands each one's name on to another."""
+        return self.stamp[0], self.stamp[2]
+
+    @property
     def plain_size(self) -> int:
         """A guess for an archive, good enough to share out work."""
         return self.stamp[0] * (_USUAL_COMPRESSION if self.archived else 1)

@@ -194,3 +194,17 @@ def test_the_command_follows_a_ledger(ledger):
             assert process.stdout.readline() == ledger.line(second)
         finally:
             process.kill()
+
+
+def test_following_loses_nothing_when_rotation_reuses_an_archives_name(tmp_path):
+    live, newest_archive = tmp_path / "app.log", tmp_path / "app.log.1.gz"
+    live.write_bytes(line(0))
+    newest_archive.write_bytes(gzip.compress(line(-1)))
+    with explorer.open(live) as log:
+        batches = log.follow_batches()
+        next(batches)
+        newest_archive.rename(tmp_path / "app.log.2.gz")
+        newest_archive.write_bytes(gzip.compress(line(0) + line(1)))
+        live.write_bytes(line(2))
+        assert numbers(next(batches)) == [1, 2]
+        batches.close()
