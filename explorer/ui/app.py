@@ -119,9 +119,18 @@ class Explorer(ThemedApp):
         self._opening = self.push_screen(dialog)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and (opening := self._opening):  # or what is typed ahead is lost
-            self._opening = None
-            await opening
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            if opening := self._opening:  # or what is typed ahead is lost
+                self._opening = None
+                await opening
+            text = (
+                event.text.strip()
+                if isinstance(event, events.Paste)
+                else event.is_printable and event.character
+            )
+            if text and (type_in := getattr(self.screen, "type_in", None)):  # a prompt
+                type_in(text)
+                return
         await super().on_event(event)
 
     def say(self, text: str, severity: SeverityLevel = "information") -> None:

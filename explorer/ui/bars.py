@@ -44,7 +44,7 @@ class Footer(Bar):
 
     def _pieces(self, width: int) -> list[Piece]:
         keys = list(self._keys())
-        while len(keys) > 2 and sum(len(key) + len(label) + 3 for key, label in keys) > width + 1:
+        while len(keys) > 2 and sum(len(key) + len(label) + 3 for key, label in keys) > width:
             del keys[-3]
         return [piece for key, label in keys for piece in ((f" {key}", "accent"), (f" {label} ", "dim"))]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from explorer.index.view import View
 from explorer.progress import Progress
 from explorer.text import plural, size_text
-from explorer.ui.ink import Piece, width_of
+from explorer.ui.ink import Piece, end_of, width_of
 from explorer.ui.session import Session
 
 _MAP_CELLS = 12
@@ -66,7 +66,7 @@ def header(
     label = session.label
     name = label.rstrip("/").removesuffix("/.towow").rpartition("/")[2][-16:]
     facts = {
-        "path": ([label, "…" + label[-23:] if len(label) > 24 else label, name, ""], "plain"),
+        "path": ([label, end_of(label, 24), name, ""], "plain"),
         "state": _state(session, progress),
         "events": ([plural(totals.shown_events, "event"), ""], "plain"),
         "map": ([totals.segments, ""], "dim"),

@@ -39,6 +39,10 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def end_of(text: str, most: int) -> str:
+    return text if len(text) <= most else "…" + text[1 - most :]
+
+
 def wrapped(line: str, width: int) -> list[str]:
     line, width = visible(line), max(width, 2)
     if cell_len(line) <= width:

@@ -1,6 +1,7 @@
 """A one-line question at the foot of the screen, with history, completion and faults shown in place."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import ClassVar
 
@@ -19,14 +20,26 @@ from explorer.ui.ink import Piece, caption
 Completer = Callable[[str], tuple[int, Sequence[str]]]
 
 
+class Entry(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
+    ]
+
+
 class Prompt(ModalScreen[None]):
+    """Every key takes effect as the app receives it, so that quick typing keeps its order."""
+
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "close", show=False, priority=True),
-        Binding("shift+tab", "switch", show=False, priority=True),
-        Binding("tab", "complete", show=False),
-        Binding("up", "recall(-1)", show=False),
-        Binding("down", "recall(1)", show=False),
+        Binding(key, action, show=False, priority=True)
+        for key, action in (
+            ("enter", "submit"),
+            ("escape", "close"),
+            ("tab", "complete"),
+            ("shift+tab", "switch"),
+            ("up", "recall(-1)"),
+            ("down", "recall(1)"),
+        )
     ]
 
     def __init__(
@@ -48,9 +61,10 @@ class Prompt(ModalScreen[None]):
         self._history = [] if history is None else history
         self._recalled = len(self._history)
         self._switch = switch
-        self.fault = ""
+        self._fault, self._refused = "", ""  # what is wrong, and with which text
         self._hint = Bar("hint", self._hint_pieces)
-        self.input = Input(visible(value), compact=True, select_on_focus=False)
+        self.input = Entry(visible(value), compact=True, select_on_focus=False)
+        self.input.cursor_blink = False
 
     def compose(self) -> ComposeResult:
         yield self._hint
@@ -69,28 +83,28 @@ class Prompt(ModalScreen[None]):
             self.action_close(self._switch)
 
     def _hint_pieces(self, width: int) -> list[Piece]:
-        if self.fault:
-            return [(f" ✗ {self.fault}", "error")]
+        if self._fault and self.input.value == self._refused:
+            return [(f" ✗ {self._fault}", "error")]
         typed = self.input.value[: self.input.cursor_position]
         if typed[-1:].strip() and (options := self._complete(typed)[1]):
             return [(" Tab ", "accent"), ("  ".join(options[:40]), "dim")]
         return [(f" {self._advice}", "dim")]
 
+    def type_in(self, text: str) -> None:
+        self.input.replace(visible(text), *self.input.selection)
+
     def on_input_changed(self) -> None:
-        if (shown := visible(self.input.value)) != self.input.value:  # pasted
-            self.input.value = shown
-        self.fault = ""
         self._hint.update()
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         text = self.input.value.strip()
         try:
             then = self._accept(text)
         except EvexError as error:
-            self.fault = str(error)
+            self._fault, self._refused = str(error), self.input.value
             if isinstance(error, QueryError):
                 at = error.position + self.input.value.index(text)
-                self.fault = f"at {at + 1}: {error}"
+                self._fault = f"at {at + 1}: {error}"
                 self.input.cursor_position = at
             self._hint.update()
             return

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from explorer import formats
@@ -124,7 +125,7 @@ class Timeline:
     def hits(self) -> list[Hit]:
         return [(entry.span, entry.events) for entry in self.entries if isinstance(entry, Block)]
 
-    @property
+    @cached_property
     def left_out(self) -> list[LogFile]:
         return [file for entry in self.entries if isinstance(entry, Archives) for file in entry.files]
 

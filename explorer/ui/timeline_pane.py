@@ -143,4 +143,4 @@ class TimelinePane(ListPane):
 def _gap_text(seconds: float | None) -> str:
     if seconds is None:
         return ""
-    return "+-"[seconds < 0] + duration_text(abs(seconds)) if seconds else "+0"
+    return "+-"[seconds < 0] + duration_text(round(abs(seconds), 3)) if abs(seconds) >= 0.0005 else "+0"

@@ -122,14 +122,18 @@ class Driver:
     async def drain(self):
         """Until every message that is on its way has been handled, and the screen is laid out."""
         await self.pilot.pause(0)
-        await self.pilot.pause(0)
-        await self.until(lambda: not (focused := self.app.screen.focused) or focused.size)
+        screen, painted = self.app.screen, asyncio.Event()
+        screen.call_after_refresh(painted.set)
+        await self.until(lambda: self.app.screen is not screen or painted.is_set())
+        await self.until(lambda: self.app.focused and self.app.focused.size)
 
     async def settle(self):
-        await self.drain()
-        while not self.app.is_settled:
-            await self.until(lambda: self.app.is_settled)
+        while True:
+            was_settled, screen = self.app.is_settled, self.app.screen
             await self.drain()
+            if was_settled and self.app.is_settled and self.app.screen is screen:
+                return
+            await self.until(lambda: self.app.is_settled)
 
     def send(self, *keys):
         for key in keys:

@@ -24,7 +24,8 @@ async def test_the_prompt_completes_remembers_and_points_at_faults(shop):
     async with running(shop.root) as ui:
         ui.send("tab", "f", *"typ")  # typed ahead, before the prompt is there
         await ui.settle()
-        await ui.press("tab", *"Orch", "tab")
+        ui.send("tab", *"Orcx", "backspace", "h", "tab")
+        await ui.settle()
         assert ui.typed == "type:OrchestratorDispatched"
         await ui.press("enter")
         assert "1 match" in ui.timeline

@@ -17,7 +17,7 @@ def test_open_append_rotate_scan_and_quit(shop):
         shop.rotate()
         shop.dispatch("T-2", "rotated")
         terminal.wait_for("rotated")
-        terminal.press(":T-1\r")
+        terminal.press(":T-1\rz")  # in one write, and the last key is not for the prompt
         terminal.wait_for("provisional", without=["the archived attempt"])
         terminal.press("a")
         terminal.wait_for("1 archive scanned", "the archived attempt", "T-OLD")

@@ -7,7 +7,7 @@ from explorer.index.event import Event
 from explorer.text import size_text
 from explorer.ui.body import BodyView
 from explorer.ui.control import Control
-from explorer.ui.ink import caption, set_captions
+from explorer.ui.ink import caption, end_of, set_captions
 from explorer.ui.timeline_rows import type_text
 
 if TYPE_CHECKING:
@@ -68,9 +68,7 @@ class RecordControl(Control):
         selection = self.pane.selected()
         path = "raw bytes: r" if self.pane.is_raw else selection.jq if selection else ""
         room = max(self.pane.size.width - 8, 10)
-        set_captions(
-            self.pane, caption(*shown.facts, time), caption("…" + path[-room:] if len(path) > room else path)
-        )
+        set_captions(self.pane, caption(*shown.facts, time), caption(end_of(path, room)))
 
     def toggle_raw(self) -> None:
         self.pane.toggle_raw()
@@ -84,7 +82,7 @@ def _read(event: Event, last: Shown | None) -> Shown:
         "archived" * event.archived,
         "" if event.seq is None else f"seq {event.seq}",
         size_text(event.size),
-        f"{event.file.rpartition('/')[2][-40:]}:{event.line}",
+        f"{end_of(event.file.rpartition('/')[2], 28)}:{event.line}",
     ]
     try:
         raw, fault = (

@@ -50,11 +50,10 @@ class Scanning(Control):
         is_running = self.app.timeline.pane.scan_state == "running"
         if is_running:
             self._lane.cancel()
-            self._set_state("stopped")
-            self.app.say(
-                f"Scan stopped; partial: {plural(len(self.log.view.unscanned), 'archive')} not read",
-                "warning",
-            )
+            unread = len(self.log.view.unscanned)
+            self._set_state("stopped" if unread else "")
+            if unread:
+                self.app.say(f"Scan stopped; partial: {plural(unread, 'archive')} not read", "warning")
         return is_running
 
     def _set_state(self, state: str) -> None:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from explorer.query.task_filter import TaskFilter
     from explorer.ui.app import Explorer
 
+_ROOM_FOR_FACTS = 24  # cells
+
 
 class TaskControl(Control):
     def __init__(self, app: "Explorer") -> None:
@@ -74,13 +76,16 @@ class TaskControl(Control):
         pane, tasks, totals = self.pane, self.pane.tasks, self.app.timeline.totals
         is_narrowed = self.only_stuck or self.query
         count = f"{len(tasks.tasks):,} of {tasks.total:,}" if is_narrowed else f"{tasks.total:,}"
+        kind = "Past" if self.past else "Stuck" if self.only_stuck else "Tasks"
         title = caption(
-            f"{'Past' if self.past else 'Stuck' if self.only_stuck else 'Tasks'} {count}",
+            f"{kind} {count}",
             f"at {self.app.clock.text(self._past_seconds) or 'the event'}" if self.past else "",
             self.query and f"filter: {self.query[:40]}",
             f"{tasks.failed:,} failed" if tasks.failed else "",
             f"by {self.sort}" if self.sort != next(iter(SORTS)) else "",
         )
+        if pane.size.width < _ROOM_FOR_FACTS:
+            title = caption(f"{kind} {len(tasks.tasks):,}" + f"/{tasks.total:,}" * bool(is_narrowed))
         archives = plural(totals.hidden_archives, "archive")
         notes = [" not in the index · a: slow scan", " not in the index · a: scan", " · a: scan", ""]
         marker = first_that_fits(pane.size.width - 4, *(caption(f"░ {archives}{note}") for note in notes))

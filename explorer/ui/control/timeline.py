@@ -207,7 +207,7 @@ class TimelineControl(Control):
     def stop(self) -> bool:
         """Stop a filter that is still reading bodies, and keep what it has found."""
         shown, search = self.pane.timeline, self.request.search
-        is_new = shown is None or shown.is_partial or shown.request.search is not search
+        is_new = shown is None or shown.is_partial or shown.request != self.request
         is_reading = bool(
             search and search.body_terms and is_new and self._lane.is_busy and not self.request.is_stopped
         )
