@@ -22,7 +22,7 @@ from explorer.text import plural
 
 SECTION_CACHE_BYTES = 24 << 20
 _TRIES = 4
-_STEP_EVERY = 0.4  # seconds
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 2.0  # seconds
 
 
 class History:
@@ -176,14 +176,14 @@ class History:
 
 
 def _paced(step: Callable[[], None]) -> Callable[[], None]:
-    """The first call goes through at once, and then a few a second."""
-    due = 0.0
+    """The first call goes through at once, and later ones ever less often: each repaints a screen."""
+    due, pause = 0.0, _FIRST_PAUSE
 
     def paced() -> None:
-        nonlocal due
+        nonlocal due, pause
         if time.monotonic() >= due:
             step()
-            due = time.monotonic() + _STEP_EVERY
+            due, pause = time.monotonic() + pause, min(pause * 1.6, _LONGEST_PAUSE)
 
     return paced
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from explorer.demo import story
-from explorer.demo.bulk import write_bulk
+from explorer.demo.bulk import KNOWN_TASK, write_bulk
 from screenshots.picture import save_picture
 from screenshots.transcripts import write_transcripts
 from tests.terminal import EVEX, Terminal
@@ -13,7 +13,7 @@ from tests.terminal import EVEX, Terminal
 HERE = Path(__file__).parent
 
 
-def opened(home, path, columns=140, lines=38):
+def opened(home, path, columns=156, lines=40):
     environment = {"HOME": str(home), "XDG_CONFIG_HOME": "", "EVEX_CACHE_DIR": str(home / "cache")}
     terminal = Terminal(EVEX, path, columns=columns, lines=lines, env=environment)
     terminal.wait_for("live", "events")
@@ -55,8 +55,8 @@ def ledger_pictures(home):
         terminal.wait_for("1 match", " MB ·")
         terminal.press("\rm/")
         terminal.wait_for("search this record")
-        terminal.press("FAILED\r")
-        take(terminal, "large-record", "FAILED")
+        terminal.press("AssertionError\r")
+        take(terminal, "large-record", "FAILURES")
     with opened(home, home / "shop", 80, 24) as terminal:
         terminal.press("T")
         jump(terminal, story.RECOVERED_TASK)
@@ -67,8 +67,9 @@ def ledger_pictures(home):
 def scan_picture(home):
     write_bulk(home / "fleet" / ".towow", 400_000, archived=50)
     with opened(home, home / "fleet") as terminal:
-        terminal.press("\tga")
-        terminal.wait_for("Scanning archives ━━━")
+        jump(terminal, KNOWN_TASK)
+        terminal.press("a")
+        terminal.wait_for("Scanning archives ━━━━━━")
         while terminal.read(0.03):
             pass
         save_picture(terminal.screen, HERE / "scan.png")

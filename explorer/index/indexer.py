@@ -66,7 +66,7 @@ class Indexer:
             elif known.fault:
                 plans.append(Plan(file))
             elif change.is_current(known, file):
-                if known.file != file:
+                if known.file is not file and known.file != file:
                     self.files[file.name] = known._replace(file=file)
             elif what := change.what_happened(known, file, not self._loaded):
                 if known.parts:

@@ -109,10 +109,9 @@ class Listing:
                     elif name[0] != "." and name not in _PASSED_OVER:
                         folders.append(entry.path)
                 elif name[0] != "." and entry.is_file() and not is_side_file(entry.path):
-                    live_name = _split(name)[0]
                     if name.endswith(".jsonl.zst") and os.path.exists(entry.path[:-4]):
                         continue  # unpacked to be appended to: the plain file counts
-                    if live_name.lower().endswith(_LOG_ENDINGS) or (
+                    if live_name(name).lower().endswith(_LOG_ENDINGS) or (
                         folder == top and _has_records(entry.path)
                     ):
                         self.add_file(entry.path)
@@ -125,8 +124,8 @@ class Listing:
             return
         for entry in self._entries(folder):
             if entry.name.startswith(name) and entry.is_file():
-                live_name, rotation, _ = _split(entry.name)
-                if live_name == name and rotation:
+                live, rotation, _ = _split(entry.name)
+                if live == name and rotation:
                     self.add_file(entry.path)
 
     def add_file(self, path: str, unpacked: str = "", fault: str = "") -> None:
@@ -165,6 +164,11 @@ class Listing:
     def _failed(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             self.faults.append(f"{error.filename}: {error.strerror}")
+
+
+def live_name(name: str) -> str:
+    """The file of which this may be a rotated copy."""
+    return _split(name)[0]
 
 
 def _is_count(rotation: str) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from explorer.errors import EvexError
 from explorer.formats.flowness import layout
-from explorer.source.files import Listing, LogFile
+from explorer.source.files import Listing, LogFile, live_name
 
 if TYPE_CHECKING:
     from explorer.source.spool import Spool
@@ -118,11 +118,8 @@ class Origin:
             path.startswith(f"{name}/") for folder in folders for name in (folder, os.path.realpath(folder))
         ):
             return True
-        return any(
-            path.startswith(name)
-            for file in self.files + self.packed
-            for name in (file, os.path.realpath(file))
-        )
+        names = {name for file in self.files + self.packed for name in (file, os.path.realpath(file))}
+        return path in names or live_name(path) in names
 
     def file_named(self, name: str, listed: Sequence[LogFile]) -> LogFile | None:
         """A file by its name below the root, its path, or an end of its name that no other has."""

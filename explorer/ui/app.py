@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.command import CommandPalette
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -131,6 +132,9 @@ class Explorer(ThemedApp):
             if text and (type_in := getattr(self.screen, "type_in", None)):  # a prompt
                 type_in(text)
                 return
+            is_paging = isinstance(event, events.Key) and event.key in ("pageup", "pagedown")
+            if is_paging and CommandPalette.is_open(self):
+                return  # Textual's list fails if it is paged before it is laid out
         await super().on_event(event)
 
     def say(self, text: str, severity: SeverityLevel = "information") -> None:

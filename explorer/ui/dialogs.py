@@ -45,7 +45,7 @@ class Dialog(ModalScreen[None]):
     @property
     def text_width(self) -> int:
         """As the stylesheet will make it, less the border, scrollbar and margins."""
-        return min(self.app.size.width * 96 // 100, 150) - 6
+        return min(self.app.size.width * 96 // 100, 120) - 6
 
     def action_close(self) -> None:
         if self.is_active:

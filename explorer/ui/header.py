@@ -99,7 +99,7 @@ def _archives(totals: Totals, is_partial: bool) -> Wordings:
     if not totals.hidden_archives:
         return [f"{plural(totals.archives, 'archive')} scanned" * bool(totals.archives), ""], "dim"
     count, size = plural(totals.hidden_archives, "archive"), size_text(totals.hidden_bytes)
-    lack = "not read: partial" if is_partial else "not scanned"
+    lack = "not read: partial" if is_partial else "not scanned" if totals.unscanned else "not shown"
     return [
         f"{count} ({size}) {lack}, not in the index · a: slow scan",
         f"{count} ({size}) {lack} · a: slow scan",

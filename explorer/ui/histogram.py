@@ -17,7 +17,7 @@ _WIDEST_BAR = 6
 
 
 class Histogram(Bar):
-    """Events over time. A bar with errors is red, under a cross; the selected event's bar has a pointer."""
+    """Events over time. A cross marks errors, and many turn the bar red. A pointer marks the cursor."""
 
     def __init__(self, clock: Clock, jump: Callable[[int], object], resized: Callable[[], object]) -> None:
         super().__init__("histogram", self._bars)
@@ -54,7 +54,7 @@ class Histogram(Bar):
             # By the square root, so that one burst does not flatten the rest.
             (
                 _HEIGHTS[math.ceil(math.sqrt(count / most) * len(_HEIGHTS)) - 1],
-                "error" if errors else "primary",
+                "error" if errors and errors * 10 >= count else "primary",
             )
             if count
             else ("▁", "faint")

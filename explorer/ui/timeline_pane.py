@@ -123,7 +123,7 @@ class TimelinePane(ListPane):
         # The task and the actor are shown while the summary keeps its room.
         is_all = self._names_tasks and bool(self.timeline and self.timeline.request.task is None)
         for text, cells, ink in (
-            (row.task, min(task, 10) * is_all, "accent"),
+            (row.task, min(task, 12) * is_all, "accent"),
             (row.actor, min(actor, 16 if width >= 125 else 11), "dim"),
         ):
             if cells and width - width_of(pieces) - cells > _LEAST_SUMMARY:

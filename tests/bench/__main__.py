@@ -5,6 +5,7 @@ largest process. The exit status is 1 if a target is missed, a command fails or 
 """
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
@@ -13,8 +14,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from explorer import __version__
-from tests.bench import agents, ledgers, peers, ui, wide
+import explorer
+from tests.bench import agents, ledgers, peers, replay, ui, wide
 from tests.bench.inputs import Inputs
 from tests.bench.measure import BenchError, Runner
 from tests.bench.report import Report
@@ -24,6 +25,7 @@ SECTIONS = {
     "open": ledgers.first_open,
     "task": ledgers.one_task,
     "reopen": ledgers.reopen,
+    "replay": replay.replay,
     "archives": ledgers.through_archives,
     "search": ledgers.text_search,
     "transcripts": agents.transcript_tree,
@@ -57,7 +59,7 @@ def _options() -> argparse.Namespace:
 
 def _describe_machine(runner: Runner) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores")
-    print(f"evex: {__version__} on Python {platform.python_version()}")
+    print(f"evex: {explorer.__version__} on Python {platform.python_version()}")
     for name, flag in peers.VERSION_FLAGS.items():
         if program := shutil.which(name):
             runner.time([program, flag])
@@ -66,6 +68,7 @@ def _describe_machine(runner: Runner) -> None:
 
 def main() -> int:
     options = _options()
+    compileall.compile_dir(Path(explorer.__file__).parent, quiet=1)  # as an installation would
     report = Report(judging=not options.quick)
     if options.data:
         options.data.mkdir(parents=True, exist_ok=True)

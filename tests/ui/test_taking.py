@@ -56,3 +56,12 @@ async def test_export_says_what_it_left_out_and_never_writes_into_the_log(shop, 
         await ui.press("x", "w", "enter")
     assert sorted(shop.root.rglob("*")) == before
     assert (tmp_path / "why-T-2.md").read_text().startswith("# Failure trace")
+
+
+async def test_export_may_lie_beside_a_log_file_but_not_pass_for_a_rotated_copy(app_log):
+    app_log.write({"msg": "one"})
+    async with running(app_log.path, errors=True) as ui:
+        for ending in ("-export.jsonl", ".1"):
+            await ui.press("x")
+            await ui.enter("t", f"{app_log.path}{ending}")
+    assert sorted(path.name for path in app_log.path.parent.iterdir()) == ["app.log", "app.log-export.jsonl"]

@@ -95,3 +95,12 @@ async def test_the_task_filter_is_live_and_one_key_from_the_event_filter(ledger)
         assert "No task matches" in ui.tasks
         await ui.press("tab")
         assert "f filter events" in ui.footer
+
+
+async def test_the_selected_task_stays_in_a_narrowed_list_when_it_stops_matching(ledger):
+    plan(ledger)
+    async with running(ledger.root) as ui:
+        await ui.press("s")
+        ledger.finish("T-C")
+        await ui.until(lambda: "✓" in ui.tasks.selected)
+        assert "T-C" in ui.tasks.selected

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from tests.index.support import wait_until
 from tests.terminal import EVEX, Terminal
 
 
@@ -77,4 +78,26 @@ def test_the_picker_offers_agent_folders_and_the_demo(tmp_path):
         terminal.press("\r")
         terminal.wait_for("from the home folder")
         terminal.press("q")
+        assert terminal.exit_status() == 0
+
+
+def test_the_editor_gets_a_copy_and_the_log_stays_as_it_was(app_log, tmp_path):
+    app_log.write({"msg": "edit me"})
+    before, seen = app_log.path.read_bytes(), tmp_path / "seen"
+    script = f"import shutil, sys; shutil.copy(sys.argv[1], {str(seen)!r}); open(sys.argv[1], 'w')"
+    editor = shlex.join([sys.executable, "-c", script])
+    with Terminal(EVEX, app_log.path, env={"VISUAL": "", "EDITOR": editor}) as terminal:
+        terminal.wait_for('msg: "edit me"')
+        terminal.press("V")
+        wait_until(lambda: seen.exists() and "edit me" in seen.read_text())
+    assert app_log.path.read_bytes() == before
+
+
+def test_paging_the_palette_as_it_opens_does_not_end_evex(app_log):
+    app_log.write({"msg": "still here"})
+    with Terminal(EVEX, app_log.path) as terminal:
+        terminal.wait_for("still here")
+        terminal.press("\x10\x1b[6~")
+        terminal.wait_for("Choose a theme")
+        terminal.press("\x03")
         assert terminal.exit_status() == 0

@@ -39,6 +39,8 @@ class TaskControl(Control):
 
     def reload(self, urgent: bool = True) -> None:
         sort, chooser, only_stuck, past = self.sort, self._filter, self.only_stuck, self.past
+        # A task that stops matching while it is selected stays listed, or the cursor would lose it.
+        selected = None if urgent or self._selects_first else self.pane.task_at(self.pane.cursor)
 
         def work(monitor: Monitor) -> tuple[Mapping[str, Task], TaskList]:
             view = self.log.view
@@ -53,6 +55,8 @@ class TaskControl(Control):
                 tasks = dict(self._past_tasks[1])
             chosen = chooser.apply(tasks, view, monitor) if chooser else list(tasks.values())
             chosen = [task for task in chosen if task.status in STUCK] if only_stuck else chosen
+            if selected and selected.id in tasks and all(task.id != selected.id for task in chosen):
+                chosen.append(tasks[selected.id])
             self._listed = known, wishes, TaskList(chosen, sort, len(tasks))
             return known, self._listed[2]
 
