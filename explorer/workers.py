@@ -20,6 +20,8 @@ MOST_WORKERS = 8
 _QUEUED = 2  # jobs handed to a worker ahead of time, so that it never waits for the parent
 _AHEAD = 6  # jobs a worker may be ahead of the oldest unfinished one, which bounds buffered results
 _ITEM, _DONE, _FAILED = range(3)
+# Or glibc hands each block back to the system, and the next read faults it in again.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from explorer.workers import serve; serve()"
 
 niceness = 0  # a UI raises it, so that its keys come before its workers
@@ -65,7 +67,12 @@ def _in_workers(work: Callable[[Job], Iterable[Item]], jobs: Sequence[Job]) -> A
                 pipe = subprocess.PIPE
                 try:
                     worker = subprocess.Popen(
-                        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
+                        command,
+                        stdin=pipe,
+                        stdout=pipe,
+                        stderr=subprocess.DEVNULL,
+                        process_group=0,
+                        env=_KEEP_MEMORY | os.environ,
                     )
                 except OSError:  # no more processes are allowed, or Python is embedded
                     break

@@ -25,6 +25,7 @@ def launch(arguments: Namespace) -> int:
         from explorer.query.parser import parse
 
         parse(query)
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # at 60, a key can wait a whole frame for its paint
     # So that temporary folders and workers are cleared away when the terminal closes.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))

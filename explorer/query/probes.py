@@ -5,6 +5,7 @@ import operator
 import re
 import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -26,6 +27,7 @@ _ORDER = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.
 _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 
 
+@lru_cache(maxsize=32)  # so that a worker tries its rival searches once, not for each job
 def probe_for(term: BodyTerm) -> "Probe":
     if isinstance(term, Text):
         return TextProbe(term.text, is_caseless(term.text))

@@ -11,9 +11,9 @@ from explorer.query.line import Line
 from explorer.query.probes import Probe, probe_for
 from explorer.query.terms import BodyTerm
 from explorer.source.files import LogFile, stamp_of
-from explorer.source.lines import BLOCK
 from explorer.source.reading import opened_at
 
+BLOCK = 1 << 20  # larger than for indexing, since each search of a block has a cost of its own
 Ranges = list[tuple[int, int]]
 
 

@@ -1,6 +1,7 @@
 """The app only wires panes to the parts that drive them."""
 
 import gc
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -39,6 +40,8 @@ from explorer.ui.lanes import Lane, explanation
 from explorer.ui.panes import Panes
 from explorer.ui.session import Session
 
+_KEY_PAUSE = 0.25  # seconds
+
 
 @dataclass
 class Delivery(Message):
@@ -74,7 +77,7 @@ class Explorer(ThemedApp):
         self.panes = Panes(self.tasks.pane, self.timeline.pane, self.record.pane)
         self._first_query = query
         self._seen: tuple[object, ...] = ()
-        self._is_notified = False
+        self._is_notified, self._last_key = False, 0.0
         self._opening: Awaitable[None] | None = None
 
     def compose(self) -> ComposeResult:
@@ -121,6 +124,7 @@ class Explorer(ThemedApp):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._last_key = time.monotonic()
             if opening := self._opening:  # or what is typed ahead is lost
                 self._opening = None
                 await opening
@@ -133,7 +137,7 @@ class Explorer(ThemedApp):
                 type_in(text)
                 return
             is_paging = isinstance(event, events.Key) and event.key in ("pageup", "pagedown")
-            if is_paging and CommandPalette.is_open(self):
+            if is_paging and isinstance(self.screen, CommandPalette):
                 return  # Textual's list fails if it is paged before it is laid out
         await super().on_event(event)
 
@@ -153,7 +157,9 @@ class Explorer(ThemedApp):
             self.exit(self.session.refusal)
         while self.session.notices:
             self.say(self.session.notices.popleft(), "warning")
-        if (now := (self.source.view, self.session.is_ready)) != self._seen:
+        # While the first read goes on, its rows wait for a pause in the keys rather than slow them.
+        is_typing = not self.session.is_ready and time.monotonic() < self._last_key + _KEY_PAUSE
+        if (now := (self.source.view, self.session.is_ready)) != self._seen and not is_typing:
             self._seen = now
             self.timeline.reload(urgent=False)
             self.tasks.reload(urgent=False)

@@ -39,7 +39,7 @@ class Session:
     def __enter__(self) -> Self:
         self._interval = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_INTERVAL)
-        workers.niceness = 15
+        workers.niceness = 10
         self._thread.start()
         return self
 

@@ -89,7 +89,7 @@ def test_the_editor_gets_a_copy_and_the_log_stays_as_it_was(app_log, tmp_path):
     with Terminal(EVEX, app_log.path, env={"VISUAL": "", "EDITOR": editor}) as terminal:
         terminal.wait_for('msg: "edit me"')
         terminal.press("V")
-        wait_until(lambda: seen.exists() and "edit me" in seen.read_text())
+        wait_until(lambda: not terminal.read(0.01) and seen.exists() and "edit me" in seen.read_text())
     assert app_log.path.read_bytes() == before
 
 
