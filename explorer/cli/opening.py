@@ -14,7 +14,6 @@ from explorer.index.selection import Selection
 from explorer.log import Log
 from explorer.source.origin import STDIN, nearest_ledger
 
-_PIPE_PATIENCE = 0.5  # seconds
 _SAMPLED_EVENTS = 1000
 
 
@@ -70,23 +69,20 @@ def stdin_is_piped() -> bool:
 
 
 def paths_for_command(arguments: Namespace) -> list[str]:
-    """Scripts often leave an idle pipe on standard input, so beside a ledger only one with data counts."""
+    """A ledger comes before a pipe, which in a script or a `while read` loop is meant for something else."""
     paths: list[str] = arguments.paths
     if paths or not stdin_is_piped():
         return paths
-    if not nearest_ledger():
-        return [STDIN] if _waiting_bytes(None) else []
-    if not (waiting := _waiting_bytes(_PIPE_PATIENCE)):
-        state = "silent" if waiting is None else "empty"
-        complain(f"standard input is {state}, so this reads the nearest ledger; name - to read the pipe")
-    return [STDIN] if waiting else []
+    if nearest_ledger():
+        complain("reading the nearest ledger; name - to read standard input, or a path to silence this")
+        return []
+    return [STDIN] if _has_input() else []
 
 
-def _waiting_bytes(patience: float | None) -> bool | None:
+def _has_input() -> bool:
     import fcntl
     import select
     import termios
 
-    if not select.select([0], [], [], patience)[0]:
-        return None
+    select.select([0], [], [])
     return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))

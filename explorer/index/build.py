@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count, repeat
+from operator import is_not
 from typing import Any, NamedTuple
 
 import orjson
@@ -57,7 +59,9 @@ class _Sheet:
         self.reader = reader
         self.sizes: list[int] = []
         self.hashes: list[int] = []
-        self.skims: list[Skim] = []
+        self.columns: tuple[list[Any], ...] = [], [], [], [], [], []
+        self.facts: list[tuple[int, Any]] = []
+        self.codes: defaultdict[tuple[str, str, str], int] = defaultdict(count().__next__)
         self.large: list[tuple[int, str, str]] = []
         self.oversize: list[int] = []
         self.head = self.tail = b""
@@ -90,29 +94,33 @@ class _Sheet:
         self.unfinished = unfinished
         self.waiting = unfinished and skims[0] is _DAMAGED and _may_become_a_record(first)
         self.hashes += map(line_digest if unfinished or type(first) is Oversize else digest_of, lines)
-        self.skims += skims
+        # Taken apart at once, while they are still in the processor's cache.
+        ids, seqs, times, marks, kinds, keys, facts = zip(*skims, strict=True)
+        id_hashes, codes = map(digest_of, map(str.encode, ids)), map(self.codes.__getitem__, kinds)
+        for column, values in zip(self.columns, (id_hashes, seqs, times, marks, codes, keys), strict=True):
+            column += values
+        self.facts += compress(enumerate(facts, len(self.sizes)), map(is_not, facts, repeat(None)))
         self.sizes += sizes
         self.end += sum(sizes)
 
     def draft(self) -> Draft:
-        ids, seqs, times, marks, kinds, keys, facts = zip(*self.skims, strict=True)
-        codes = {kind: code for code, kind in enumerate(dict.fromkeys(kinds))}
+        ids, seqs, times, marks, codes, keys = self.columns
         time_range = [min(times), max(times)]
         lacks_times = math.isnan(sum(times)) or not 0 <= time_range[0] <= time_range[1] < LAST_TIME
         if lacks_times:
-            times = tuple(time if 0 <= time < LAST_TIME else NO_TIME for time in times)
+            times = [time if 0 <= time < LAST_TIME else NO_TIME for time in times]
         seq_range = [min(seqs), max(seqs)]
         if seq_range[0] == NO_SEQ:
             seq_range = value_range([seq for seq in seqs if seq != NO_SEQ])
         values = {
             "offsets": accumulate(self.sizes, initial=self.start),
             "hashes": self.hashes,
-            "ids": list(map(digest_of, map(str.encode, ids))),
+            "ids": ids,
             "seqs": seqs,
             "times": times,
             "marks": marks,
-            "codes": list(map(codes.__getitem__, kinds)),
-            "kinds": list(codes),
+            "codes": codes,
+            "kinds": list(self.codes),
             "keys": keys,
             "large": self.large,
         }
@@ -137,8 +145,7 @@ class _Sheet:
             escapes=self.escapes,
             needs=False,
         )
-        has_fact = [fact is not None for fact in facts]
-        return Draft(info, sections, list(compress(enumerate(facts), has_fact)), lacks_times)
+        return Draft(info, sections, self.facts, lacks_times)
 
 
 def _may_become_a_record(start: bytes) -> bool:

@@ -139,7 +139,11 @@ class Listing:
         stream, rotation, packed = _split(name)
         # Dated copies, then numbered ones from the highest, then the live file.
         age = (
-            "2" if not rotation else f"1{9999 - int(rotation):04}" if _is_count(rotation) else "0" + rotation
+            _LIVE
+            if not rotation
+            else f"1{9999 - int(rotation):04}"
+            if _is_count(rotation)
+            else "0" + rotation
         )
         segment = f"{stream}\0{age}{'' if packed else '~'}"
         archived = bool(packed) and not unpacked

@@ -191,6 +191,7 @@ def flood(inputs: Inputs, runner: Runner, report: Report) -> None:
         screen.until(*_FIRST_SCREEN)
         screen.key("\t")
         writing = threading.Thread(target=write)
+        sys.setswitchinterval(0.0005)  # or the writer would delay the stopwatch
         writing.start()
         times = _keys(screen, 10**6, writing.is_alive)
         ended = time.perf_counter()

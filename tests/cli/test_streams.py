@@ -50,9 +50,9 @@ def test_piped_input(ledger):
     ledger.create_task("T-1", "Work")
     assert evex("tasks", "--json", input=LINE).column("id") == ["piped"]
     assert evex("events", "-", "--raw", input=LINE.strip(), cwd=ledger.root).out == LINE
-    fallen_back = evex("tasks", "--json", input=b"", cwd=ledger.root)
+    fallen_back = evex("tasks", "--json", input=b"T-1\n", cwd=ledger.root)  # as in a `while read` loop
     assert fallen_back.column("id") == ["T-1"]
-    assert "reads the nearest ledger" in fallen_back.notes[0]
+    assert "reading the nearest ledger" in fallen_back.notes[0]
 
 
 def test_follow_through_rotation_and_archiving(ledger):
