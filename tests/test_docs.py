@@ -22,7 +22,7 @@ def test_the_keys_page_is_the_apps_own_table():
 
 @pytest.mark.parametrize("page", [README, DOCS / "guide.md"], ids=lambda page: page.name)
 def test_every_key_that_is_named_exists(page):
-    named = set(re.findall(r"(?<!`)`([!-~])`", page.read_text()))
+    named = set(re.findall(r"(?<!`)`([!-_a-~])`", page.read_text()))
     assert named
     assert named <= {*keys.BY_KEY, "+", *"jkgG"}
 
