@@ -16,6 +16,7 @@ class Terminal:
         self._stream = pyte.ByteStream(self.screen)
         self.output = b""
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | (env or {})
+        environment |= {"COLUMNS": str(columns), "LINES": str(lines)}  # a test runner may have set its own
         program, *arguments = map(str, command)
         self.process = pexpect.spawn(
             program, arguments, cwd=cwd, env=environment, dimensions=(lines, columns)

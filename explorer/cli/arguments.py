@@ -19,10 +19,10 @@ COMMANDS = {
     "demo": Command("open the UI on a generated ledger that keeps growing", "evex demo"),
     "status": Command("bring the hot index up to date, and report on it", "evex status --json"),
     "tasks": Command("list tasks", "evex tasks -q is:stuck --at 2026-07-01T10:00"),
-    "task": Command("one task's timeline", "evex task T-UP-02 --raw | jq .payload", "TASK"),
+    "task": Command("one task's timeline", "evex task T-DB-01 --raw | jq .payload", "TASK"),
     "events": Command("events that match a query", "evex events -q 'level:error since:2h' --follow"),
     "show": Command("one record, by id or as FILE:LINE", "evex show events.log:7 --field payload", "EVENT"),
-    "why": Command("a task's failure trace", "evex why T-UP-02 --markdown > report.md", "TASK"),
+    "why": Command("a task's failure trace", "evex why T-DB-01 --markdown > report.md", "TASK"),
     "verify": Command("check all that is derived against a full replay", "evex verify"),
 }
 _PATH_HELP = (

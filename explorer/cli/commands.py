@@ -30,7 +30,7 @@ def run_command(arguments: Namespace) -> int:
             complain(
                 f"no event {subject}; give an id, or FILE:LINE"
                 if arguments.command == "show"
-                else f"no task {subject}; `evex tasks` lists them"
+                else f"no task {subject}; {_advice_on_task(log, subject)}"
             )
             _report_omissions(log, arguments, with_counts=False)
         else:
@@ -43,6 +43,12 @@ def run_command(arguments: Namespace) -> int:
         finally:
             PROGRESS.clear()
         return 2 if log.view.faults else 0 if is_found else 1
+
+
+def _advice_on_task(log: Log, begun: str) -> str:
+    """The UI shortens long ids, and people copy what they see."""
+    longer = [task_id for task_id in log.board.tasks(log.view) if task_id.startswith(begun.rstrip("…"))]
+    return f"did you mean {longer[0]}?" if len(longer) == 1 else "`evex tasks` lists them"
 
 
 def _report_omissions(log: Log, arguments: Namespace, with_counts: bool = True) -> None:

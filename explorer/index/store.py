@@ -146,7 +146,9 @@ class Store:
             with suppress(FileExistsError):
                 os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))  # private from the start
         self._inode = self._inode_on_disk()
-        database = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        database = sqlite3.connect(
+            self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self._database = database
         database.execute("PRAGMA synchronous = OFF")
         if database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] < 2:

@@ -33,6 +33,11 @@ class LogFile(NamedTuple):
         return self.stamp[0]
 
     @property
+    def is_rotated(self) -> bool:
+        """Whether it is an older copy of a live file."""
+        return self.format is None and self.name != self.stream
+
+    @property
     def identity(self) -> tuple[int, int]:
         """Size and time, which tell archives apart while rotation hands each one's name on to another."""
         return self.stamp[0], self.stamp[2]
@@ -53,6 +58,8 @@ def restamped(listed: Sequence[LogFile], paths: Set[str]) -> list[LogFile]:
         stamps = {path: stamp_of(os.stat(path)) for path in paths}
     except OSError:
         return []
+    if any(file.path in stamps and stamps[file.path][1] != file.stamp[1] for file in listed):
+        return []  # replaced, so its old self may now have another name
     files = [file._replace(stamp=stamps.pop(file.path)) if file.path in stamps else file for file in listed]
     return [] if stamps else files
 
@@ -118,15 +125,13 @@ class Listing:
 
     def add_with_rotations(self, path: str) -> None:
         """A file, and the older copies that rotation left beside it."""
-        self.add_file(path)
         folder, name = os.path.split(path)
-        if not os.access(folder, os.R_OK):
-            return
-        for entry in self._entries(folder):
+        for entry in self._entries(folder) if os.access(folder, os.R_OK) else ():
             if entry.name.startswith(name) and entry.is_file():
                 live, rotation, _ = _split(entry.name)
                 if live == name and rotation:
                     self.add_file(entry.path)
+        self.add_file(path)  # last, so that a rename meanwhile cannot list one file under two names
 
     def add_file(self, path: str, unpacked: str = "", fault: str = "") -> None:
         """`unpacked` is a plain copy to read in place of `path`."""

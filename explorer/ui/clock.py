@@ -16,7 +16,7 @@ class Clock:
 
     @property
     def label(self) -> str:
-        return f"local {time.strftime('%Z')}" if self.mode == "local" else self.mode
+        return f"local ({time.strftime('%Z')})" if self.mode == "local" else self.mode
 
     def text(self, seconds: float | None, pattern: str = "%H:%M:%S") -> str:
         if seconds is None:

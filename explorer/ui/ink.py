@@ -1,9 +1,8 @@
 """Turning text into a line of cells. All log text that the panes draw passes through `Ink.line`."""
 
 from collections.abc import Callable, Iterable
-from textwrap import wrap
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
@@ -12,6 +11,7 @@ from textual.widget import Widget
 
 from explorer.query.patterns import Spans
 from explorer.text import visible
+from explorer.ui.body.prose import wrap
 
 Piece = tuple[str, str]  # text, and the name of its ink
 
@@ -47,7 +47,7 @@ def wrapped(line: str, width: int) -> list[str]:
     line, width = visible(line), max(width, 2)
     if cell_len(line) <= width:
         return [line]
-    return wrap(line, width) if cell_len(line) == len(line) else chop_cells(line, width)
+    return [line[start:end].rstrip() for start, end in wrap(line, width)]
 
 
 def width_of(pieces: Iterable[Piece]) -> int:

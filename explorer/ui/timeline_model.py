@@ -20,6 +20,8 @@ START: Place = ("", False, -9)
 END: Place = ("\U0010ffff", True, 0)
 _MOST_UNFOLDED = 50
 
+_SAMPLED_ROWS = 64
+
 
 class Request(NamedTuple):
     """What the timeline is to show."""
@@ -100,7 +102,7 @@ class Timeline:
         self.hot_events = self.damaged_lines = 0
         self._after_noise = False
         masks = {span: mask for span, mask in hits if mask}
-        self._folds = request.folds_noise and not request.search
+        self.folds = request.folds_noise and not request.search
         # An append changes one span, so the others' blocks are taken over.
         old = previous.entries if previous and previous.request == request else ()
         self._reusable = {entry.span: entry for entry in old if isinstance(entry, Block)}
@@ -174,7 +176,7 @@ class Timeline:
     def _block(self, span: Span, mask: Mask) -> Block:
         block, before = self._reusable.get(span), self._after_noise
         if not block or block.events != mask or block.noise_before != before:
-            rows = self._folded(span, mask) if self._folds else mask
+            rows = self._folded(span, mask) if self.folds else mask
             counts = mask.bit_count(), rows.bit_count(), (mask & span.damaged).bit_count()
             block = Block(span, mask, rows, *counts, before, self._after_noise)
         self._after_noise = block.noise_last
@@ -238,6 +240,16 @@ class Timeline:
         entry = self.entries[number]
         later = entry.events & ~entry.span.rows_until(place, False) if isinstance(entry, Block) else 0
         return self._event_ends[number] - later.bit_count()
+
+    def types_in_run(self, index: int) -> list[str]:
+        """The types among the first events that a row stands for."""
+        block, head = self.entries[bisect_right(self._row_ends, index)], self.at(index)
+        if not (isinstance(block, Block) and isinstance(head, Event)):
+            return []
+        rest = block.events >> 8 * head.row & first_rows(_SAMPLED_ROWS)
+        rows = rows_of(rest)[: self.run_length(index)]
+        kinds, codes = block.span.part["kinds"], block.span.part["codes"]
+        return list(dict.fromkeys(kinds[codes[head.row + row]][0] for row in rows))
 
     def run_length(self, index: int) -> int:
         """How many events a row stands for."""

@@ -63,8 +63,20 @@ def load_rows(
                 event.uncommitted,
                 timeline.run_length(index) if mark == NOISE else 1,
             )
+            if mark == NOISE and timeline.folds:
+                rows[index] = _as_folded(rows[index], timeline, index)
         last_time = seconds
     return rows
+
+
+def _as_folded(row: Row, timeline: Timeline, index: int) -> Row:
+    """A run of several types lists them, and a line that repeats a neighbour does not say it again."""
+    if len(types := timeline.types_in_run(index)) > 1:
+        return row._replace(type="routine", actor="", summary=", ".join(types))
+    near = (timeline.at(other) for other in range(max(index - 2, 0), min(index + 2, len(timeline))))
+    twins = (e for e in near if isinstance(e, Event) and e.mark != NOISE and e.type == row.type)
+    is_repeat = any(_summary(event, None) == row.summary for event in twins)
+    return row._replace(type="routine", actor="", summary=f"the same {row.type} again") if is_repeat else row
 
 
 def type_text(event: Event) -> str:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _INKS = {ATTEMPT: "bold", CAUSE: "warning", FAILURE: "error", RECOVERY: "success"}
 _INDENT = 6
+_NARROW = 95
 
 
 class TracePane(Lines):
@@ -36,9 +37,9 @@ class TracePane(Lines):
         role = f"{indent}{report.SIGNS[step.role]} {report.label(step)}", _INKS[step.role]
         kind = f"  {step.type}", "primary"
         remarks = f"  {notes}" if notes else "", "error" if step is self.first_unrecovered else "accent"
-        archived = "  ░ archived" * step.event.span.file.archived, "archive"
+        archived = ("  ░ archived" if width > _NARROW else " ░") * step.event.span.file.archived, "archive"
         # The remarks say most, so the time gives way to them, and then the type.
-        for pattern in ("%m-%d %H:%M:%S", "%H:%M:%S", ""):
+        for pattern in ("%m-%d %H:%M:%S", "%H:%M:%S", "") if width > _NARROW else ("%H:%M", ""):
             time = pattern and f"  {self._clock.text(step.seconds, pattern)}"
             if width_of(line := [role, (time, "dim"), kind, remarks, archived]) <= width:
                 return line

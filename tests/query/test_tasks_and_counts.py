@@ -11,9 +11,9 @@ def log(ledger):
     ledger.depend("T-2", "T-3")
     ledger.finish("T-1")
     ledger.emit(
-        "Noted", {"tags": ["a", "b", "a"], "n": 18446744073709551615}, task="T-1", run="r", actor="ann"
+        "Noted", {"tags": ["a", "b", "a"], "n": 18446744073709551615}, task="T-1", run="r", actor="api"
     )
-    ledger.emit("Noted", {"tags": ["a"], "n": None}, task="T-2", run="r", actor="bob", wrapped=True)
+    ledger.emit("Noted", {"tags": ["a"], "n": None}, task="T-2", run="r", actor="job", wrapped=True)
     ledger.finish("T-2", "aborted_external")
     with explorer.open(ledger.root) as log:
         yield log
@@ -36,11 +36,11 @@ def log(ledger):
         ("is:provisional", ""),
         ("level:error", "2"),
         ("-level:error", "13"),
-        ("actor:ann type:Noted", "1"),
-        ("actor:ann type:TaskRunCompleted", ""),
+        ("actor:api type:Noted", "1"),
+        ("actor:api type:TaskRunCompleted", ""),
         ("payload.tags=b OR status:blocked", "13"),
-        ("-level:error OR actor:ann", "13"),
-        ("task:T-* (-level:error OR actor:ann)", "13"),
+        ("-level:error OR actor:api", "13"),
+        ("task:T-* (-level:error OR actor:api)", "13"),
     ],
 )
 def test_task_queries(log, query, numbers):
@@ -59,7 +59,7 @@ def test_a_query_on_the_past_sees_no_later_event(log):
         ("type", {"Noted": 2}),
         ("level", {"info": 2}),
         ("task", {"T-1": 1, "T-2": 1}),
-        ("actor", {"ann": 1, "bob": 1}),
+        ("actor", {"api": 1, "job": 1}),
         ("run", {"r": 2}),
         ("payload.tags", {"a": 2, "b": 1}),
         ("payload.n", {"18446744073709551615": 1, "null": 1}),

@@ -208,3 +208,21 @@ def test_following_loses_nothing_when_rotation_reuses_an_archives_name(tmp_path)
         live.write_bytes(line(2))
         assert numbers(next(batches)) == [1, 2]
         batches.close()
+
+
+@pytest.mark.parametrize("steps", [("copy", "empty"), ("empty", "copy")])
+def test_following_repeats_nothing_when_it_looks_in_the_middle_of_a_rotation(tmp_path, steps):
+    live = tmp_path / "app.log"
+    live.write_bytes(line(0))
+    with explorer.open(live) as log:
+        batches = log.follow_batches()
+        found = numbers(next(batches))
+        for step in steps:
+            if step == "copy":
+                (tmp_path / "app.log.1").write_bytes(line(0) + line(1))
+            else:
+                live.write_bytes(line(2))
+            log.refresh()
+            found += numbers(next(batches))
+        assert sorted(found) == [1, 2]
+        batches.close()

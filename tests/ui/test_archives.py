@@ -144,3 +144,10 @@ async def test_the_samples_retried_task_before_and_after_a_scan(samples):
         assert "Partial" not in ui.dialog
         await ui.press("escape")
         assert "░" in ui.timeline.row_with("✗ TaskRunCompleted")
+
+
+async def test_a_jump_to_an_archived_sequence_number_scans_for_it(shop):
+    async with running(shop.root) as ui:
+        await ui.enter(":", "6")
+        await ui.sees(ui.record, "seq 6 ")
+        assert "the archived attempt" in ui.timeline.selected

@@ -76,7 +76,7 @@ async def test_times_are_labelled_in_each_mode(app_log, monkeypatch):
             patch.setenv("TZ", "JST-9")
             time.tzset()
             async with running(app_log.path) as ui:
-                for label, text in (("UTC", "12:00:00"), ("local JST", "21:00:00"), ("relative", "y ago")):
+                for label, text in (("UTC", "12:00:00"), ("local (JST)", "21:00:00"), ("relative", "y ago")):
                     assert label in ui.histogram
                     assert text in ui.timeline
                     await ui.press("t")

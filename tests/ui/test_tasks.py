@@ -104,3 +104,18 @@ async def test_the_selected_task_stays_in_a_narrowed_list_when_it_stops_matching
         ledger.finish("T-C")
         await ui.until(lambda: "✓" in ui.tasks.selected)
         assert "T-C" in ui.tasks.selected
+
+
+async def test_why_on_an_application_log_takes_the_task_with_errors(app_log):
+    app_log.write({"task_id": "J1", "level": "error", "msg": "disk full"}, {"task_id": "J2"}, "plain text")
+    async with running(app_log.path) as ui:
+        await ui.press("w")
+        assert "J1" in ui.dialog
+        assert "disk full" in ui.dialog
+
+
+async def test_a_folded_run_of_several_types_names_them(ledger):
+    ledger.heartbeat()
+    ledger.emit("SentinelPassCompleted", {})
+    async with running(ledger.root, size=(200, 30)) as ui:
+        assert "×2 DaemonRunCompleted, SentinelPassCompleted" in ui.timeline.row_with("routine")

@@ -99,7 +99,7 @@ class Finding(Control):
 
         def done(event: Event | None) -> None:
             left_out = len(timeline.left_out)
-            note = f"; {plural(left_out, 'archive')} left out, which a scans" if left_out else ""
+            note = f"; {plural(left_out, 'archive')} left out (press a to scan)" if left_out else ""
             if event is None:
                 self.app.say(f"No {noun} in this timeline{note}", "warning")
                 return

@@ -99,12 +99,19 @@ class Moving(Control):
             self.open(name)
             return
 
+        start = _start_named(name)
+
         def show(event: Event | None) -> None:
             if event:
                 self.show_event(event)
             elif name in self.app.tasks.known:
                 self.open(name)
-            elif start := _start_named(name):
+            elif start:
+                if start.column == "seq":
+                    self.app.say(f"No event has seq {name}; going to the next in this timeline", "warning")
+                elif (timeline := self.app.timeline.pane.timeline) and timeline.left_out:
+                    left_out = plural(len(timeline.left_out), "archive")
+                    self.app.say(f"That time may lie in {left_out} left out; press a to scan", "warning")
                 self.remember()
                 self.app.finding.go_to_first(start)
             else:
@@ -115,13 +122,16 @@ class Moving(Control):
                     "warning",
                 )
 
-        def look(monitor: Monitor) -> Event | None:
-            event, start = self.log.get(name), _start_named(name)
+        def find() -> Event | None:
+            event = self.log.get(name)
             if not event and start and start.column == "seq":
-                event = next(iter(self.log.events(f"seq:{int(name)}")), None)
-            elif not event and not start:
+                return next(iter(self.log.events(f"seq:{int(name)}")), None)
+            return event
+
+        def look(monitor: Monitor) -> Event | None:
+            if not (event := find()) and not (start and start.column == "time"):
                 self.log.history.scan(monitor, in_steps=True)
-                event = self.log.get(name)
+                event = find()
                 self.app.tasks.known = self.log.board.tasks(self.log.view, monitor)
             return event
 

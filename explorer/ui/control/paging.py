@@ -31,7 +31,7 @@ class Paging(Control):
 
         def show(rows: dict[int, Row]) -> None:
             if pane.timeline is timeline:
-                on_screen = range(pane.top, pane.top + height)
+                on_screen = range(pane.top, pane.top + pane.page_rows)  # it may have grown meanwhile
                 is_lacking = any(row not in pane.rows and row in rows for row in on_screen)
                 pane.take({index: row for index, row in pane.rows.items() if index in wanted} | rows)
                 if is_lacking:

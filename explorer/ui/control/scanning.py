@@ -23,14 +23,15 @@ class Scanning(Control):
 
     def start(self, then: Callable[[], object] = lambda: None) -> None:
         view, timeline = self.log.view, self.app.timeline
-        if self.log.history.hot_only or not view.archives:
-            self.app.say(
-                "--hot-only leaves archives out" if view.archives else "This log has no archived history"
-            )
+        if not view.archives:
+            self.app.say("This log has no archived history")
             return
 
         def scan(monitor: Monitor) -> None:
             try:
+                if self.log.history.hot_only:  # asking for the archives ends that
+                    self.log.history.hot_only = False
+                    self.log.history.refresh(monitor)
                 self.log.history.scan(monitor, in_steps=True)
             except BaseException:
                 self._lane.stream(monitor, lambda: self._set_state("stopped"))

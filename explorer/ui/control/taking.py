@@ -40,7 +40,7 @@ class Taking(Control):
                 items["p"] = Item("its jq path", "", lambda: [encodable(selection.jq).encode()]), selection.jq
             items["i"] = (
                 Item("the id", "", lambda: [(event.id or encodable(f"{event.file}:{event.line}")).encode()]),
-                "",
+                "or FILE:LINE, if it has none",
             )
             items["r"] = Item("the record", "record.json", lambda: [shown.raw]), size_text(len(shown.raw))
         return items

@@ -90,6 +90,8 @@ class TaskControl(Control):
         )
         if pane.size.width < _ROOM_FOR_FACTS:
             title = caption(f"{kind} {len(tasks.tasks):,}" + f"/{tasks.total:,}" * bool(is_narrowed))
+            if self.past:
+                title = caption(f"At {self.app.clock.text(self._past_seconds) or 'the event'}")
         archives = plural(totals.hidden_archives, "archive")
         notes = [" not in the index · a: slow scan", " not in the index · a: scan", " · a: scan", ""]
         marker = first_that_fits(pane.size.width - 4, *(caption(f"░ {archives}{note}") for note in notes))
@@ -97,7 +99,7 @@ class TaskControl(Control):
         pane.empty_text = (
             ()
             if tasks.tasks
-            else ("No task matches.", "Esc lists them all.")
+            else ("No task matches.", "Esc lists them all.", *["e finds errors."] * self.only_stuck)
             if is_narrowed
             else ("No tasks yet.",)
         )

@@ -35,6 +35,9 @@ class Tracing(Control):
                 task = min(
                     (t for t in tasks.values() if t.status in STUCK), key=SORTS["status"], default=None
                 )
+            if task is None and (len(tasks) == 1 or not in_timeline):
+                candidates = [t for t in tasks.values() if t.errors or len(tasks) == 1]
+                task = min(candidates, key=SORTS["recent"], default=None)
             if task is None:
                 raise EvexError("Select a task, or one of its events, first")
             return trace(view, task, monitor)
