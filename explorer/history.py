@@ -22,6 +22,7 @@ from explorer.text import plural
 
 SECTION_CACHE_BYTES = 24 << 20
 _TRIES = 4
+_BACKLOG_FROM = 32 << 20  # bytes
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 2.0  # seconds
 
 
@@ -46,6 +47,8 @@ class History:
         self.on_notice: Callable[[str], object] = lambda _: None
         self._listed: tuple[Sequence[LogFile], Sequence[str]] = [], []
         self._hot_files = self.hot.files
+        self._may_defer = False
+        self._backlog: dict[str, Plan] = {}
         self._writer = threading.RLock()
         self._publisher = threading.Lock()
 
@@ -70,7 +73,7 @@ class History:
                 moving = [
                     f"{f.name}: keeps changing"
                     for f in listed
-                    if not f.archived and f.name not in self.hot.files
+                    if not f.archived and f.name not in self.hot.files and f.name not in self._backlog
                 ]
                 self._listed = listed, [*faults, *moving]
             self._publish()
@@ -82,6 +85,11 @@ class History:
                 self.folder.create()  # it may have been deleted
             listed, faults = self.origin.list_files()
         plans, happened = self.hot.survey([file for file in listed if not file.archived])
+        if self._may_defer:
+            self._may_defer, older = False, plans[:-1]
+            if sum(plan.file.size - plan.start for plan in older) >= _BACKLOG_FROM:
+                self._backlog = {plan.file.name: plan for plan in older}
+        plans = [plan for plan in plans if plan.file.name not in self._backlog]
         archives = [file for file in listed if file.archived]
         steady = True
         if not self.hot_only:
@@ -103,6 +111,26 @@ class History:
         for notice in _notices(happened, archives):
             self.on_notice(notice)
         return steady
+
+    def refresh_newest(self, monitor: Monitor) -> None:
+        """A first refresh which leaves a long read of older files to `read_backlog`."""
+        self._may_defer = True
+        self.refresh(monitor, in_steps=True)
+
+    def read_backlog(self, monitor: Monitor) -> None:
+        """It can run beside `refresh`, so the end of the log is live meanwhile."""
+
+        def step() -> None:
+            with self._publisher:
+                self._hot_files = dict(self.hot.files)
+            self._publish()
+
+        if self._backlog:
+            try:
+                self.hot.read(list(self._backlog.values()), "Indexing", monitor, _paced(step))
+            finally:
+                self._backlog = {}
+            self.refresh(monitor)
 
     def scan(self, monitor: Monitor = QUIET, in_steps: bool = False) -> None:
         """Catalogue every archive. It can run beside `refresh`."""

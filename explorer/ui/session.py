@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 from explorer import workers
@@ -28,10 +29,10 @@ class Session:
         self.is_ready = False  # the first read is over
         self.fault = ""
         self.refusal = ""  # why there is nothing to show at all
-        self._next_report = 0.0
         self._stop = threading.Event()
         self._watcher: Watcher | None = None
-        self._thread = threading.Thread(target=self._tail, name="tail", daemon=True)
+        self._thread = threading.Thread(target=self._open, name="open", daemon=True)
+        self._tail_thread = threading.Thread(target=self._tail, name="tail", daemon=True)
         log.history.hot.shelf.decoded.capacity = _SECTION_CACHE_BYTES
         log.history.on_view = lambda _: self.listener()
         log.history.on_notice = self._notice
@@ -45,9 +46,10 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
+        self._thread.join()
         if self._watcher:
             self._watcher.wake()
-        self._thread.join()
+        self._tail_thread.join()
         sys.setswitchinterval(self._interval)
         workers.niceness = 0
 
@@ -55,14 +57,11 @@ class Session:
         self.notices.append(notice)
         self.listener()
 
-    def _report(self, progress: Progress) -> None:
-        if time.monotonic() >= self._next_report:
-            self.progress, self._next_report = progress, time.monotonic() + REPORT_EVERY
-            self.listener()
-
-    def _tail(self) -> None:
-        self._look()
-        origin = self.log.origin
+    def _open(self) -> None:
+        history, origin = self.log.history, self.log.origin
+        self._attempt(history.refresh_newest)
+        self._tail_thread.start()
+        self._attempt(history.read_backlog)
         try:
             if not (origin.pipes or self.fault or self._stop.is_set()):
                 self.log.check_readable()
@@ -70,23 +69,33 @@ class Session:
             self.refusal = str(error)
         self.is_ready = True
         self.listener()
-        self._watcher = watcher = Watcher(origin.watched())
+
+    def _tail(self) -> None:
+        self._watcher = watcher = Watcher(self.log.origin.watched())
         try:
             while not self._stop.is_set():
-                self._look(watcher.wait())
+                self._attempt(partial(self.log.history.refresh, written=watcher.wait()))
         finally:
             watcher.close()
 
-    def _look(self, written: set[str] | None = None) -> None:
-        self._next_report = time.monotonic() + REPORT_EVERY * self.is_ready
+    def _attempt(self, read: Callable[[Monitor], None]) -> None:
         before = self.fault, self.log.origin.flowing
+        next_report, has_reported = time.monotonic() + REPORT_EVERY * self.is_ready, False
+
+        def report(progress: Progress) -> None:
+            nonlocal next_report, has_reported
+            if time.monotonic() >= next_report:
+                self.progress, next_report, has_reported = progress, time.monotonic() + REPORT_EVERY, True
+                self.listener()
+
         try:
-            self.log.history.refresh(Monitor(self._report, self._stop.is_set), not self.is_ready, written)
+            read(Monitor(report, self._stop.is_set))
             self.fault = ""
         except CancelledError:
             return
         except Exception as error:  # the tail must go on, and say what is wrong until it mends
             self.fault = explanation(error)
-        had_progress, self.progress = self.progress, None
-        if had_progress or before != (self.fault, self.log.origin.flowing) or self.log.origin.pipes:
+        if has_reported:
+            self.progress = None
+        if has_reported or before != (self.fault, self.log.origin.flowing) or self.log.origin.pipes:
             self.listener()

@@ -135,6 +135,17 @@ def latency(inputs: Inputs, runner: Runner, report: Report) -> None:
         screen.until(*_FIRST_SCREEN)
         screen.key("\t")
         _p95(report, "key, while indexing", _keys(screen, 200, lambda: b"live" not in screen.seen), 30)
+    runner.empty_cache()
+    with screen_on(runner, writer.root) as screen:
+        screen.until(*_FIRST_SCREEN)
+        screen.key("F", b"following")
+        screen.rest(0.3)
+        _p95(
+            report,
+            "append, while indexing",
+            _appends(screen, writer, 80, lambda: b"live" not in screen.seen),
+            100,
+        )
     runner.time(runner.evex("status", writer.root))
     with screen_on(runner, writer.root) as screen:
         screen.until(*_FIRST_SCREEN)

@@ -1,6 +1,12 @@
+import threading
+
 from textual import events
 
+from explorer import history
 from explorer.demo import records
+from explorer.log import Log
+from explorer.ui.session import Session
+from tests.index.support import wait_until
 from tests.ui.driver import running
 
 
@@ -96,3 +102,24 @@ async def test_plain_text_lines_stand_in_place_and_can_be_searched(app_log):
         assert ["before" in ui.timeline.rows[0], "Traceback" in ui.timeline.rows[1]] == [True, True]
         await ui.enter("/", "traceback")
         assert "Traceback" in ui.timeline.selected
+
+
+def test_the_end_of_the_log_is_live_while_older_files_are_indexed(ledger, monkeypatch):
+    ledger.create_task("T-1", "The oldest")
+    ledger.rotate()
+    ledger.dispatch("T-1", "the newest")
+    may_go_on, read_backlog = threading.Event(), history.History.read_backlog
+    monkeypatch.setattr(history, "_BACKLOG_FROM", 1)
+    monkeypatch.setattr(
+        history.History, "read_backlog", lambda *given: may_go_on.wait(60) and read_backlog(*given)
+    )
+    with Log(ledger.root, background=True) as log, Session(log, "log") as session:
+        ledger.finish("T-1")
+        wait_until(lambda: log.view.hot_events == 4)
+        assert [(task.title, task.complete) for task in log.tasks()] == [("", False)]
+        may_go_on.set()
+        wait_until(lambda: session.is_ready)
+        assert [(task.title, task.status, task.complete) for task in log.tasks()] == [
+            ("The oldest", "completed", True)
+        ]
+        assert log.history.lines_parsed == log.view.hot_events == 7

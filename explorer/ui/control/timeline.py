@@ -86,7 +86,8 @@ class TimelineControl(Control):
         if not is_same or self.is_following or self._target:
             self.new_events = 0
         elif old is not None:
-            self.new_events += max(timeline.hot_events - old.hot_events, 0)
+            is_backlog = len(timeline.view.unread) != len(old.view.unread)
+            self.new_events += 0 if is_backlog else max(timeline.hot_events - old.hot_events, 0)
         if self.app.session.is_ready and len(timeline) and not (timeline.is_partial and self._lane.is_busy):
             self._target = None
         if not is_same:
