@@ -119,3 +119,15 @@ async def test_a_folded_run_of_several_types_names_them(ledger):
     ledger.emit("SentinelPassCompleted", {})
     async with running(ledger.root, size=(200, 30)) as ui:
         assert "×2 DaemonRunCompleted, SentinelPassCompleted" in ui.timeline.row_with("routine")
+
+
+async def test_a_filter_on_past_tasks_sees_no_later_event(ledger):
+    ledger.create_task("T-1", "Fails later")
+    ledger.finish("T-1", "aborted_unrecoverable")
+    async with running(ledger.root) as ui:
+        await ui.enter(":", "2")
+        await ui.press("p", "shift+tab")
+        await ui.enter("f", "level:error")
+        assert "Past 0 of 1" in ui.tasks
+        await ui.press("p")
+        assert "Tasks 1 of 1" in ui.tasks

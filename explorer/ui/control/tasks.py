@@ -48,12 +48,13 @@ class TaskControl(Control):
             wishes = sort, only_stuck, past and past.place, chooser and (chooser, view)
             if self._listed and self._listed[0] is known and self._listed[1] == wishes:
                 return known, self._listed[2]
-            if past:
+            limit = self.log.limit(past) if past else None
+            if past and limit:
                 if self._past_tasks[0] != (key := (past.place, len(view.unscanned), len(view.unread))):
-                    self._past_tasks = key, self.log.board.past(view, self.log.limit(past), monitor)
+                    self._past_tasks = key, self.log.board.past(view, limit, monitor)
                     self._past_seconds = past.seconds
                 tasks = dict(self._past_tasks[1])
-            chosen = chooser.apply(tasks, view, monitor) if chooser else list(tasks.values())
+            chosen = chooser.apply(tasks, view, monitor, limit) if chooser else list(tasks.values())
             chosen = [task for task in chosen if task.status in STUCK] if only_stuck else chosen
             if selected and selected.id in tasks and all(task.id != selected.id for task in chosen):
                 chosen.append(tasks[selected.id])
