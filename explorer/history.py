@@ -47,7 +47,6 @@ class History:
         self.on_notice: Callable[[str], object] = lambda _: None
         self._listed: tuple[Sequence[LogFile], Sequence[str]] = [], []
         self._hot_files = self.hot.files
-        self._may_defer = False
         self._backlog: dict[str, Plan] = {}
         self._writer = threading.RLock()
         self._publisher = threading.Lock()
@@ -57,15 +56,16 @@ class History:
         return self.hot.shelf.lines_parsed + self.catalogue.indexer.shelf.lines_parsed
 
     def refresh(
-        self, monitor: Monitor = QUIET, in_steps: bool = False, written: Set[str] | None = None
+        self, monitor: Monitor = QUIET, is_first: bool = False, written: Set[str] | None = None
     ) -> None:
         """Bring the hot index up to date.
 
-        `in_steps` publishes views while a long read goes on. `written` names the only files to look at.
+        A UI's first look publishes views as it goes, and leaves a long read of older files to `read_backlog`.
+        `written` names the only files to look at.
         """
         with self._writer:
             for _ in range(_TRIES):
-                if self._look(monitor, in_steps, written):
+                if self._look(monitor, is_first, written):
                     break
                 written = None
             else:
@@ -78,15 +78,15 @@ class History:
                 self._listed = listed, [*faults, *moving]
             self._publish()
 
-    def _look(self, monitor: Monitor, in_steps: bool, written: Set[str] | None) -> bool:
+    def _look(self, monitor: Monitor, is_first: bool, written: Set[str] | None) -> bool:
         listed, faults = self._listed
         if not (written and (listed := restamped(listed, written))):
             if self.origin.is_spooled:
                 self.folder.create()  # it may have been deleted
             listed, faults = self.origin.list_files()
         plans, happened = self.hot.survey([file for file in listed if not file.archived])
-        if self._may_defer:
-            self._may_defer, older = False, plans[:-1]
+        if is_first and not self._backlog:
+            older = plans[:-1]
             if sum(plan.file.size - plan.start for plan in older) >= _BACKLOG_FROM:
                 self._backlog = {plan.file.name: plan for plan in older}
         plans = [plan for plan in plans if plan.file.name not in self._backlog]
@@ -106,16 +106,11 @@ class History:
             settle()
             self._publish()
 
-        steady &= self.hot.read(plans, "Indexing", monitor, _paced(step) if in_steps else lambda: None)
+        steady &= self.hot.read(plans, "Indexing", monitor, _paced(step) if is_first else lambda: None)
         settle()
         for notice in _notices(happened, archives):
             self.on_notice(notice)
         return steady
-
-    def refresh_newest(self, monitor: Monitor) -> None:
-        """A first refresh which leaves a long read of older files to `read_backlog`."""
-        self._may_defer = True
-        self.refresh(monitor, in_steps=True)
 
     def read_backlog(self, monitor: Monitor) -> None:
         """It can run beside `refresh`, so the end of the log is live meanwhile."""

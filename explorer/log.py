@@ -73,7 +73,7 @@ class Log:
             origin.start(folder.path)
             if not background:
                 origin.drain()
-                self.refresh()
+                self.history.refresh(monitor)
                 self.check_readable()
         except BaseException:
             self.close()

@@ -1,8 +1,9 @@
 """Checking the index, the catalogue and each snapshot against a full replay, and the log against itself."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from itertools import compress, zip_longest
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ from explorer.source.reading import opened_at
 from explorer.tasks.board import Board, tasks_in
 from explorer.tasks.fold import Fold, OutOfOrderError
 from explorer.tasks.snapshots import UnusableError
+from explorer.tasks.task import Task
 
 
 class Verdict(NamedTuple):
@@ -60,8 +62,12 @@ def verify(history: History, board: Board, monitor: Monitor) -> Verdict:
                 history.distrust(file.name, "wrongly indexed")
         hot = board.saved.names("hot")
         names = hot if history.hot_only else board.saved.names()
+        hot_view, replayed = (
+            replay.hot_view(),
+            lru_cache(maxsize=1)(_replayed),
+        )  # a family's names are adjacent
         for name in names:
-            if what := _snapshot_difference(board, name, replay.hot_view() if name in hot else replay.view):
+            if what := _snapshot_difference(board, name, hot_view if name in hot else replay.view, replayed):
                 differences.append(f"{name}: {what}")
                 board.saved.remove(name)
         health = _health(replay.view, history.parallel_from, monitor)
@@ -137,7 +143,15 @@ def _contents(indexed: IndexedFile, ends: set[int]) -> Iterator[dict[str, Any]]:
             run = []
 
 
-def _snapshot_difference(board: Board, name: str, view: View) -> str:
+def _replayed(view: View) -> dict[str, Task]:
+    whole = Fold()
+    whole.advance(view)
+    return tasks_in(whole, view)
+
+
+def _snapshot_difference(
+    board: Board, name: str, view: View, replayed: Callable[[View], dict[str, Task]]
+) -> str:
     try:
         fold, _ = board.saved.restore(name, view)
         fold.advance(view)
@@ -146,9 +160,7 @@ def _snapshot_difference(board: Board, name: str, view: View) -> str:
             return str(reason)
         board.saved.remove(name)  # the log moved on from it, and it would never have been used
         return ""
-    whole = Fold()
-    whole.advance(view)
-    ours, theirs = tasks_in(fold, view), tasks_in(whole, view)
+    ours, theirs = tasks_in(fold, view), replayed(view)
     wrong = [task_id for task_id in ours | theirs if ours.get(task_id) != theirs.get(task_id)]
     return f"task {wrong[0]} differs from a full replay ({len(wrong):,} in all)" if wrong else ""
 

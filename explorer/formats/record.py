@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from explorer.formats.base import NO_SEQ, NO_TIME, Record
-from explorer.text import encodable
+from explorer.text import encodable, moment
 
 # A byte order mark, or the "service | " that Docker Compose puts before each line.
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w.-]+ +\| +(?=\{))?")
@@ -87,3 +87,8 @@ def epoch_seconds(value: object) -> float:
     except (ValueError, OverflowError):
         return NO_TIME
     return seconds if 0 <= seconds < LAST_TIME else NO_TIME
+
+
+def time_of(value: object) -> datetime | None:
+    seconds = epoch_seconds(value)
+    return moment(seconds) if seconds == seconds else None

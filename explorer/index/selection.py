@@ -62,8 +62,7 @@ class Selection(Sequence[Event]):
         index = range(len(self))[index]
         number = bisect_right(self._ends, index)
         span, mask = self._hits[number]
-        rows = span.derived(("rows", mask), lambda: rows_of(mask), 40 * span.info.rows)
-        return Event(self.view, span, rows[index - self._ends[number]])
+        return Event(self.view, span, span.rows_in(mask)[index - self._ends[number]])
 
     def loaded(self) -> Iterator[Event]:
         """The events with their bytes already read, in bulk: for going through many once."""

@@ -67,6 +67,17 @@ class Span:
             return first_rows(size) if here < place[:2] else 0
         return first_rows(size) >> 8 * (size - min(max(place[2] + inclusive - self.info.first_row, 0), size))
 
+    def marked(self, mark: int) -> Mask:
+        mask: Mask = self.derived(
+            ("marked", mark), lambda: where(self.part["marks"], (mark,)), self.info.rows
+        )
+        return mask
+
+    def rows_in(self, mask: Mask) -> Sequence[int]:
+        """`rows_of`, kept for indexing into again and again."""
+        rows: Sequence[int] = self.derived(("rows", mask), lambda: rows_of(mask), 40 * self.info.rows)
+        return rows
+
     def derived(self, name: Hashable, make: Callable[[], Any], weight: int) -> Any:
         """A value that depends only on this span, kept while there is room."""
         cache, key = self.part.shelf.decoded, (self.key, name)
@@ -94,5 +105,5 @@ def pair_twins(archive: Sequence[Span], hot: Sequence[Span]) -> None:
 
 def _identities(span: Span) -> Iterator[tuple[int, tuple[int, int]]]:
     ids, hashes, held = span.part["ids"], span.part["hashes"], flags_of(span.held, span.info.rows)
-    for row in rows_of(first_rows(span.info.rows)):
+    for row in range(span.info.rows):
         yield row, (hashes[row] if ids[row] == NO_ID else ids[row], held[row])

@@ -55,7 +55,7 @@ _FLAGS: dict[str, Lookup] = {
     "hot": lambda span: first_rows(span.info.rows) ^ span.archived,
     "damaged": lambda span: span.damaged,
     "uncommitted": lambda span: span.uncommitted,
-    "noise": lambda span: where(span.part["marks"], (NOISE,)),
+    "noise": lambda span: span.marked(NOISE),
 }
 
 

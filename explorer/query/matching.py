@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from explorer import workers
 from explorer.errors import LogChangedError
-from explorer.index.masks import Mask, mask_of, rows_of
+from explorer.index.masks import Mask, from_flags, mask_of, rows_of
 from explorer.index.selection import Hit
 from explorer.index.span import Span
 from explorer.index.view import View
@@ -89,7 +89,7 @@ def _rows_at(span: Span, starts: list[int]) -> Mask:
     offsets = span.part["offsets"]
     if len(starts) * _DENSE > span.info.rows:
         wanted = set(starts)
-        mask = int.from_bytes(bytes(map(wanted.__contains__, offsets)), "little")
+        mask = from_flags(map(wanted.__contains__, offsets))
         is_sound = mask.bit_count() == len(wanted)
     else:
         rows = [bisect_left(offsets, start) for start in starts]

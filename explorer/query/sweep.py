@@ -11,7 +11,7 @@ from explorer.query.line import Line
 from explorer.query.probes import Probe, probe_for
 from explorer.query.terms import BodyTerm
 from explorer.source.files import LogFile, stamp_of
-from explorer.source.reading import opened_at
+from explorer.source.reading import advance, opened_at
 
 BLOCK = 1 << 20  # larger than for indexing, since each search of a block has a cost of its own
 Ranges = list[tuple[int, int]]
@@ -37,7 +37,7 @@ def sweep(job: tuple[Sequence[BodyTerm], Sequence[Stretch]]) -> Iterator[list[li
                 for ranges, escapes in parts:
                     found: list[list[int]] = [[] for _ in probes]
                     for start, end in ranges:
-                        _move(stream, file, position, start)
+                        advance(stream, file, position, start)
                         for offset, block, length in _blocks(stream, file, start, end):
                             matching = matching_starts(block, length, escapes, probes, reader)
                             for offsets, starts in zip(found, matching, strict=True):
@@ -49,13 +49,6 @@ def sweep(job: tuple[Sequence[BodyTerm], Sequence[Stretch]]) -> Iterator[list[li
             raise LogChangedError(file.name) from None
         except OSError as error:
             raise EvexError(f"{file.name}: {error.strerror}") from None
-
-
-def _move(stream: IO[bytes], file: LogFile, position: int, start: int) -> None:
-    if not file.archived:
-        stream.seek(start)
-    while file.archived and position < start and (skipped := stream.read(min(start - position, BLOCK))):
-        position += len(skipped)
 
 
 def _blocks(stream: IO[bytes], file: LogFile, position: int, end: int) -> Iterator[tuple[int, bytes, int]]:

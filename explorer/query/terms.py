@@ -16,7 +16,7 @@ TASK_KEYS = ("status", "title", "parent")
 TASK_COUNTS = ("events", "errors", "tokens")
 
 
-# Each node starts with its own tag, since named tuples of different classes can otherwise be equal.
+# Each node has its own tag, since named tuples of different classes can otherwise be equal.
 class Key(NamedTuple):
     table: str
     value: str
@@ -107,6 +107,10 @@ def quoted(value: str) -> str:
     """A value as it must be written in a query, after a key or alone as text."""
     if re.fullmatch(r"(?!-|[A-Za-z_]+:|(?:OR|AND|NOT)$)[\w.:@+-]+", value):
         return value
+    return in_quotes(value)
+
+
+def in_quotes(value: str) -> str:
     escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\r": "\\r"}
     return '"' + value.translate(str.maketrans(escapes)) + '"'
 

@@ -5,7 +5,7 @@ import time
 
 from explorer.errors import QueryError
 from explorer.formats.record import epoch_seconds
-from explorer.query.terms import quoted
+from explorer.query.terms import in_quotes
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -60,6 +60,6 @@ def path_text(path: tuple[str | int, ...]) -> str:
     def step(key: str | int) -> str:
         if isinstance(key, int):
             return f"[{key}]"
-        return "." + (key if re.fullmatch(r"[\w@$][\w@$-]*", key) else f'"{quoted(key + " ")[1:-2]}"')
+        return "." + (key if re.fullmatch(r"[\w@$][\w@$-]*", key) else in_quotes(key))
 
     return "".join(map(step, path))

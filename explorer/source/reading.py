@@ -19,12 +19,16 @@ ARCHIVE_CACHE_BYTES = 48 << 20
 def opened_at(file: LogFile, start: int) -> Iterator[io.BufferedReader]:
     """The file's plain bytes from `start` on."""
     with _unpacked(file) if file.archived else open(file.path, "rb") as stream:
-        if file.archived:
-            while start and (skipped := stream.read(min(start, BLOCK))):
-                start -= len(skipped)
-        else:
-            stream.seek(start)
+        advance(stream, file, 0, start)
         yield stream
+
+
+def advance(stream: IO[bytes], file: LogFile, position: int, target: int) -> None:
+    """An archive cannot seek, so it is read up to there."""
+    if not file.archived:
+        stream.seek(target)
+    while file.archived and position < target and (skipped := stream.read(min(target - position, BLOCK))):
+        position += len(skipped)
 
 
 def _unpacked(file: LogFile) -> io.BufferedReader:

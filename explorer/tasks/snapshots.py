@@ -16,7 +16,7 @@ from explorer.tasks.fold import Fold, Limit, misfit
 
 SCHEMA_VERSION = 1
 GENERATIONS = 3
-# docs/architecture.md gives the measurement behind these.
+# docs/performance.md gives the measurement behind these.
 EVERY_EVENTS = 10_000
 EVERY_BYTES = 64 << 20
 _STATES_A_LINE = 2000  # a line is decoded in one step, during which no other thread runs

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from explorer.formats.base import ERROR
-from explorer.index.masks import Mask, flags_of, where
+from explorer.index.masks import Mask, flags_of
 from explorer.index.selection import Hit
 from explorer.index.span import Span
 from explorer.progress import Monitor
@@ -30,13 +30,8 @@ class Activity(NamedTuple):
         return int(seconds // self.width) - self.first_bin
 
 
-def error_rows(span: Span) -> Mask:
-    mask: Mask = span.derived("errors", lambda: where(span.part["marks"], (ERROR,)), span.info.rows)
-    return mask
-
-
 def activity(hits: Sequence[Hit], most_bins: int, monitor: Monitor) -> Activity:
-    errors = [(span, found) for span, mask in hits if (found := mask & error_rows(span))]
+    errors = [(span, found) for span, mask in hits if (found := mask & span.marked(ERROR))]
     total_errors = sum(mask.bit_count() for _, mask in errors)
     ends = [time for span, mask in hits for time in _extent(span, mask)]
     if not ends:

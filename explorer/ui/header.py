@@ -22,7 +22,6 @@ Wordings = tuple[list[str], str]  # the longest first, and their ink
 class Totals(NamedTuple):
     """A view's counts, made in a lane since some of them need the index."""
 
-    hot_events: int = 0
     shown_events: int = 0
     damaged: int = 0
     uncommitted: int = 0
@@ -46,7 +45,6 @@ class Totals(NamedTuple):
         )
         scanned = (span for span in view.spans if span.file.archived and span.file.name in revealed)
         return cls(
-            view.hot_events,
             view.hot_events + sum(span.event_count - len(span.twins) for span in scanned),
             view.damaged_lines,
             view.uncommitted,

@@ -59,7 +59,7 @@ class Session:
 
     def _open(self) -> None:
         history, origin = self.log.history, self.log.origin
-        self._attempt(history.refresh_newest)
+        self._attempt(partial(history.refresh, is_first=True))
         self._tail_thread.start()
         self._attempt(history.read_backlog)
         try:

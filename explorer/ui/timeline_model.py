@@ -9,7 +9,7 @@ from explorer import formats
 from explorer.formats.base import NOISE
 from explorer.index.event import Event
 from explorer.index.indexed import preload
-from explorer.index.masks import Mask, first_rows, rows_of, where
+from explorer.index.masks import Mask, first_rows, rows_of
 from explorer.index.selection import Hit
 from explorer.index.span import Place, Span
 from explorer.index.view import Gap, View
@@ -185,7 +185,7 @@ class Timeline:
 
     def _folded(self, span: Span, mask: Mask) -> Mask:
         size = span.info.rows
-        noise: Mask = mask & span.derived("noise", lambda: where(span.part["marks"], (NOISE,)), size)
+        noise = mask & span.marked(NOISE)
         for first, last in self.request.unfolded if noise else ():
             noise &= ~(span.rows_until(last, True) & ~span.rows_until(first, False))
         if not noise:
@@ -201,9 +201,7 @@ class Timeline:
         entry = self.entries[number]
         if not isinstance(entry, Block):
             return entry
-        span = entry.span
-        rows = span.derived(("rows", entry.rows), lambda: rows_of(entry.rows), 40 * span.info.rows)
-        return Event(self.view, span, rows[index - self._row_ends[number]])
+        return Event(self.view, entry.span, entry.span.rows_in(entry.rows)[index - self._row_ends[number]])
 
     def place_at(self, index: int) -> Place:
         found = self.at(index)

@@ -6,7 +6,6 @@ from textual.binding import Binding, BindingType
 
 from explorer.tasks import report
 from explorer.tasks.trace import ATTEMPT, CAUSE, FAILURE, RECOVERY, Step, Trace
-from explorer.text import plural
 from explorer.ui.dialogs import Dialog, Lines
 from explorer.ui.ink import Piece, width_of, wrapped
 from explorer.ui.task_pane import SIGNS
@@ -77,7 +76,7 @@ class TraceDialog(Dialog):
         headline = f"{report.headline(trace)} · times {self._explorer.clock.label}"
         rows += ((None, [(f"   {line}", "dim")]) for line in wrapped(headline, width + 3))
         if trace.unread_archives:
-            lack = f" ░░ Partial: {plural(trace.unread_archives, 'archive')} not read. "
+            lack = f" ░░ Partial: {report.lack(trace)} "
             rows.append((None, [(lack, "archive"), ("a: slow scan", "bold")]))
         steps = report.shown_steps(trace)
         for number, step in enumerate(steps):

@@ -5,8 +5,7 @@ from typing import Any
 from msgspec import inspect
 
 from explorer.formats.flowness.header import Header
-from explorer.formats.record import epoch_seconds, items, read_record, sequence, text
-from explorer.text import moment
+from explorer.formats.record import items, read_record, sequence, text, time_of
 
 _HEADER_TYPE = inspect.type_info(Header)
 _DEEPEST = 4  # the record, its payload, the wrapped payload and its after_state
@@ -33,6 +32,5 @@ def _coerce(value: Any, wanted: inspect.Type, depth: int) -> Any:
         case inspect.IntType():
             return sequence(value)
         case inspect.DateTimeType():
-            seconds = epoch_seconds(value)
-            return moment(seconds) if seconds == seconds else None
+            return time_of(value)
     return None

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from explorer.formats.base import Record
-from explorer.formats.record import epoch_seconds, read_record, text
-from explorer.text import moment
+from explorer.formats.record import read_record, text, time_of
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)] | None
 
@@ -20,7 +19,7 @@ def pruning_reader(shape: Any) -> Callable[[bytes], Record | None]:
     not fit is read whole, so only top-level fields declared `str`, `str | None` or `Time` are sure to be so.
     """
     decode: Callable[[bytes], Record] = msgspec.json.Decoder(shape).decode
-    coercions = {str: text, str | None: text, Time: _time}
+    coercions = {str: text, str | None: text, Time: time_of}
     typed = [(name, coercions[hint]) for name, hint in shape.__annotations__.items() if hint in coercions]
 
     def read(line: bytes) -> Record | None:
@@ -33,8 +32,3 @@ def pruning_reader(shape: Any) -> Callable[[bytes], Record | None]:
             }
 
     return read
-
-
-def _time(value: object) -> datetime | None:
-    seconds = epoch_seconds(value)
-    return moment(seconds) if seconds == seconds else None

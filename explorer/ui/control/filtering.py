@@ -11,7 +11,7 @@ from explorer.index.indexed import preload
 from explorer.index.selection import Selection
 from explorer.progress import Monitor
 from explorer.query.parser import choices_for, keys_for, parse
-from explorer.query.terms import KIND_TABLES, Either, quoted
+from explorer.query.terms import KIND_TABLES, Either, in_quotes, quoted
 from explorer.query.values import path_text
 from explorer.text import one_line, plural
 from explorer.ui.control import Control
@@ -100,7 +100,7 @@ class Filtering(Control):
             self.narrow(quoted(selection.text()))
         else:
             is_string = selection.value.startswith(b'"')
-            value = f'"{quoted(selection.text() + " ")[1:-2]}"' if is_string else selection.text()
+            value = in_quotes(selection.text()) if is_string else selection.text()
             self.narrow(f"{path_text(selection.path)}={value}")
 
     def count(self) -> None:

@@ -29,7 +29,7 @@ class TaskControl(Control):
         self.known: Mapping[str, Task] = {}  # as they are now, unfiltered
         self.sort, self.query, self.only_stuck = next(iter(SORTS)), "", False
         self.past: Event | None = None
-        self._past_tasks: tuple[object, Mapping[str, Task]] = (None, {})
+        self._past_tasks: tuple[object, dict[str, Task]] = (None, {})
         self._past_seconds: float | None = None
         self._filter: TaskFilter | None = None
         # The last list, and what it was made from.
@@ -53,7 +53,7 @@ class TaskControl(Control):
                 if self._past_tasks[0] != (key := (past.place, len(view.unscanned), len(view.unread))):
                     self._past_tasks = key, self.log.board.past(view, limit, monitor)
                     self._past_seconds = past.seconds
-                tasks = dict(self._past_tasks[1])
+                tasks = self._past_tasks[1]
             chosen = chooser.apply(tasks, view, monitor, limit) if chooser else list(tasks.values())
             chosen = [task for task in chosen if task.status in STUCK] if only_stuck else chosen
             if selected and selected.id in tasks and all(task.id != selected.id for task in chosen):
@@ -114,13 +114,8 @@ class TaskControl(Control):
 
     def point_at(self, task_id: str | None) -> None:
         """Move the cursor to a task that the timeline already shows."""
-        if (
-            task_id is not None
-            and not self.pane.row_of(task_id)
-            and (self.only_stuck or self.query or self.past)
-        ):
-            self.only_stuck, self.past = False, None
-            self.set_filter("")
+        if task_id is not None and not self.pane.row_of(task_id):
+            self.clear()
         self.pane.move_to(self.pane.row_of(task_id), centre=True)
 
     def set_filter(self, query: str) -> None:
