@@ -67,7 +67,6 @@ class Explorer(ThemedApp):
         self.session, self.source = session, session.log
         self.lanes: list[Lane] = []
         self.errands = self.new_lane()  # what the user asks for once, and Esc can stop
-        self.exports = self.new_lane()
         self.clock = Clock()
         self.paging, self.charting = Paging(self), Charting(self)
         self.timeline, self.tasks, self.record = TimelineControl(self), TaskControl(self), RecordControl(self)

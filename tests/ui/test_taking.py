@@ -1,5 +1,9 @@
+import threading
+
 import pytest
 
+from explorer.ui.control import taking
+from explorer.ui.prompt import Prompt
 from tests.ui.driver import running
 
 LINE = '{"msg": "big",  "n": 18446744073709551617}'
@@ -65,3 +69,21 @@ async def test_export_may_lie_beside_a_log_file_but_not_pass_for_a_rotated_copy(
             await ui.press("x")
             await ui.enter("t", f"{app_log.path}{ending}")
     assert sorted(path.name for path in app_log.path.parent.iterdir()) == ["app.log", "app.log-export.jsonl"]
+
+
+async def test_exports_begun_while_another_is_writing_are_all_saved(app_log, tmp_path, monkeypatch):
+    app_log.write({"msg": "one"})
+    may_write, write_file = threading.Event(), taking.write_file
+    monkeypatch.setattr(taking, "write_file", lambda *given: may_write.wait(60) and write_file(*given))
+    paths = [tmp_path / f"export-{number}.jsonl" for number in range(3)]
+    async with running(app_log.path) as ui:
+        for path in paths:
+            ui.send("x", "t")
+            await ui.until(lambda: isinstance(ui.app.screen, Prompt))
+            await ui.drain()
+            ui.app.screen.input.value = str(path)
+            ui.send("enter")
+            await ui.until(lambda: not ui.has_dialog)
+        may_write.set()
+        await ui.settle()
+    assert [path.read_bytes() for path in paths] == [app_log.path.read_bytes()] * 3

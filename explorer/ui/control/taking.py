@@ -129,7 +129,7 @@ class Taking(Control):
             self.app.open_dialog(Menu(f"{path} exists", choices))
 
         # In a lane of its own, so that neither the next key nor the next export cancels it.
-        self.app.exports.submit(work, done, urgent=False)
+        self.app.new_lane().submit(work, done)
 
     def page(self) -> None:
         self._open_with(os.environ.get("PAGER") or "less")
